@@ -7,14 +7,10 @@ import type { Rpc } from "../solana/chain/rpc.js";
 import { type AuditRecord, ledgerTime } from "../store/audit-log.js";
 import { findHold } from "../store/holds.js";
 import type { Progress } from "./console-types.js";
+import { GENESIS_HASHES } from "../registry/clusters.js";
 import type { RequestContext } from "./route.js";
 
-/** By genesis hash, as Solana's explorer names them. */
-const CLUSTERS = new Map<unknown, string>([
-  ["5eykt4UsFv8P8NJdTREpY1vzqKqZKvdpKuc147dw2N9d", "mainnet-beta"],
-  ["EtWTRABZaYq6iMfeYKouRu166VU2xqa1wcaWoxPkrZBG", "devnet"],
-  ["4uhcVJyU9pJkvQyS88uRDiswHXSCkY3zQawwpjk2NsNY", "testnet"],
-]);
+const CLUSTERS = new Map<string, string>(Object.entries(GENESIS_HASHES).map(([name, hash]) => [hash, name]));
 
 async function clusterOf(rpc: Rpc): Promise<string | undefined> {
   const genesis = rpc.genesisHash ?? (await rpc.call("getGenesisHash", [], z.string()).catch(() => undefined));

@@ -1,6 +1,7 @@
 import { DEVNET_USDC_MINT, onDevnet } from "../policy/devnet.js";
 import { type Policy, isFeeRecipient } from "../policy/policy.js";
 import type { Address } from "../registry/address.js";
+import { GENESIS_HASHES } from "../registry/clusters.js";
 import { PROGRAMS } from "../registry/programs.js";
 import { SOL_MINT } from "../registry/tokens.js";
 import { type Balances, readBalances } from "./chain/balances.js";
@@ -19,7 +20,6 @@ import type { Mint } from "./programs/mint.js";
 import type { Transaction } from "./wire/decode.js";
 
 const SOL: Mint = { decimals: 9, multiplier: 1, powers: [] };
-const DEVNET_GENESIS_HASH = "EtWTRABZaYq6iMfeYKouRu166VU2xqa1wcaWoxPkrZBG";
 const ONE_DOLLAR = { usd: 1, outflowUsd: 1 };
 
 /** How many of a policy's assets and payees are read on speculation. Others cost a round trip when they turn up. */
@@ -137,7 +137,7 @@ export class Gatherer {
   }
 
   #servesDevnet(): boolean {
-    return this.rpc.genesisHash === DEVNET_GENESIS_HASH;
+    return this.rpc.genesisHash === GENESIS_HASHES.devnet;
   }
 }
 

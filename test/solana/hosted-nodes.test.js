@@ -3,6 +3,7 @@ import { text } from "node:stream/consumers";
 import * as token from "@solana-program/token";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { Intercept } from "../../src/intercept.js";
+import { GENESIS_HASHES } from "../../src/registry/clusters.js";
 import { listen, randomAddress, serveChain, startFaultProxy, startFixture, usdc } from "../support/chain.js";
 import { why } from "../support/judge.js";
 
@@ -40,6 +41,8 @@ async function hosted(refuse) {
   return { url, seen };
 }
 
+const MAINNET = { method: "getGenesisHash", edit: () => ({ result: GENESIS_HASHES["mainnet-beta"] }) };
+const NO_GENESIS = { method: "getGenesisHash", edit: () => ({ error: { code: -32601, message: "Method not found" } }) };
 const error = (code, id = null) => ({ jsonrpc: "2.0", id, error: { code, message: "No" } });
 
 test.each([
@@ -111,9 +114,10 @@ test("Retry-After is obeyed, and one beyond the timeout blocks with no further r
 test.each([{ drop: true }, { status: 401 }, { status: 503 }, { stall: true }, { garbage: true }])(
   "the next URL takes over from one that fails, which is then left alone: %o",
   async (fault) => {
-    const first = await proxyOf();
+    const [first, second] = [await proxyOf(), await proxyOf()];
     first.inject(fault);
-    const intercept = connect([first.url, fixture.rpcUrl], { timeoutMs: fault.stall ? 5000 : 10_000 });
+    second.inject(MAINNET);
+    const intercept = connect([first.url, second.url], { timeoutMs: fault.stall ? 5000 : 10_000 });
     expect(why(await intercept.evaluate(payment))).toEqual([]);
     first.requests.length = 0;
     expect(why(await intercept.evaluate(payment))).toEqual([]);
@@ -129,6 +133,28 @@ test("a URL of another cluster is never used", async () => {
   expect(second.requests).toEqual([]);
   first.inject({ status: 401 });
   expect((await intercept.evaluate(payment)).reasons[0].message).toContain("another cluster");
+});
+
+test.each([
+  ["gives the same genesis hash", [], [], undefined],
+  ["gives none", [], [NO_GENESIS], /does not answer getGenesisHash/],
+  ["is mainnet's, behind a first URL that gives none", [NO_GENESIS], [MAINNET], undefined],
+  ["is not mainnet's, behind a first URL that gives none", [NO_GENESIS], [], /off mainnet/],
+])("a fallback that %s", async (_, ofFirst, ofSecond, refusal) => {
+  const [first, second] = [await proxyOf(), await proxyOf()];
+  for (const fault of ofFirst) first.inject(fault);
+  for (const fault of ofSecond) second.inject(fault);
+  const intercept = connect([first.url, second.url]);
+  expect(why(await intercept.evaluate(payment))).toEqual([]);
+  first.inject({ status: 401 });
+  const { reasons } = await intercept.evaluate(payment);
+  expect(reasons).toMatchObject(refusal ? [{ code: "SYS_RPC", message: expect.stringMatching(refusal) }] : []);
+});
+
+test("a test cluster does not stand in for a first URL that has never answered", async () => {
+  const first = await proxyOf();
+  first.inject({ status: 401 });
+  expect((await connect([first.url, fixture.rpcUrl]).evaluate(payment)).reasons[0].message).toContain("off mainnet");
 });
 
 test("reads that always trail the simulation are used when its balances confirm them", async () => {

@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import { InterceptError } from "../../decision/errors.js";
 import { httpUrl } from "../../net/http.js";
+import { GENESIS_HASHES } from "../../registry/clusters.js";
 import { Endpoint } from "./endpoint.js";
 import { NodeFault, isAboutTheCall, readResult } from "./faults.js";
 import type { RpcCall } from "./json-rpc.js";
@@ -11,6 +12,9 @@ const MAX_URLS = 8;
 /** How long a node that failed is asked last. */
 const AVOID_MS = 30_000;
 const GENESIS_CALL: RpcCall = { method: "getGenesisHash", params: [], optional: true };
+const OTHER_CLUSTER = "serves another cluster than the others in rpcUrl";
+const UNKNOWN_CLUSTER = "is a fallback off mainnet, and the first URL in rpcUrl has not said which cluster is meant";
+const NO_GENESIS_HASH = "is a fallback that does not answer getGenesisHash, so it may serve another cluster";
 
 interface Node {
   endpoint: Endpoint;
@@ -22,7 +26,7 @@ interface Node {
 /** JSON-RPC over one or more nodes, with one deadline over all attempts. Every failure is a `NodeFault`. */
 export class Rpc {
   readonly #nodes: Node[];
-  #genesisHash: unknown;
+  #genesisHash: string | undefined;
 
   /** `urls` are in order of preference. One text may hold several, as an environment variable must, between commas. */
   constructor(
@@ -41,7 +45,7 @@ export class Rpc {
   }
 
   /** Identifies the cluster, once a node has answered. */
-  get genesisHash(): unknown {
+  get genesisHash(): string | undefined {
     return this.#genesisHash;
   }
 
@@ -77,12 +81,18 @@ export class Rpc {
   async #ask(node: Node, calls: readonly RpcCall[], deadline: number): Promise<unknown[]> {
     if (node.isIdentified) return node.endpoint.ask(calls, deadline);
     const results = await node.endpoint.ask([...calls, GENESIS_CALL], deadline);
-    const genesisHash = results.pop();
-    this.#genesisHash ??= genesisHash;
-    if (genesisHash !== undefined && genesisHash !== this.#genesisHash) {
-      throw new NodeFault("serves another cluster than the others in rpcUrl");
-    }
-    node.isIdentified = true;
+    this.#identify(node, results.pop());
     return results;
+  }
+
+  /** The first URL says which cluster is meant. Until it has, only mainnet may stand in: real money is judged there. */
+  #identify(node: Node, genesisHash: unknown): void {
+    const isFirst = node === this.#nodes[0];
+    if (typeof genesisHash === "string") {
+      const expected = this.#genesisHash ?? (isFirst ? genesisHash : GENESIS_HASHES["mainnet-beta"]);
+      if (genesisHash !== expected) throw new NodeFault(this.#genesisHash ? OTHER_CLUSTER : UNKNOWN_CLUSTER);
+      this.#genesisHash = genesisHash;
+    } else if (!isFirst) throw new NodeFault(NO_GENESIS_HASH);
+    node.isIdentified = true;
   }
 }
