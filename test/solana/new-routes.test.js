@@ -1,7 +1,14 @@
 // A swap whose lookup tables are new is judged from the simulation's balances, and must get the same decision.
 import { base58 } from "@scure/base";
+import {
+  getBase64EncodedWireTransaction,
+  getCompiledTransactionMessageDecoder,
+  getCompiledTransactionMessageEncoder,
+  getTransactionDecoder,
+} from "@solana/kit";
 import { expect, onTestFinished, test } from "vitest";
 import demo from "../../src/demo/recordings.json";
+import { Intercept } from "../../src/intercept.js";
 import { PROGRAMS } from "../../src/registry/programs.js";
 import { serveRecording } from "../../src/sandbox/recorded-node.js";
 import { Observer } from "../../src/solana/chain/observer.js";
@@ -10,7 +17,7 @@ import { decodeTransaction } from "../../src/solana/wire/decode.js";
 import { resolveMessage } from "../../src/solana/wire/resolve.js";
 import fixtures from "../fixtures/swap-recordings.json";
 import { startFaultProxy } from "../support/chain.js";
-import { judge } from "../support/judge.js";
+import { bytes, discriminator, u16, u64 } from "../support/programs.js";
 
 const recordings = { ...demo, ...fixtures };
 const dataOf = (account) => Buffer.from(account?.data ?? "", "base64");
@@ -48,7 +55,7 @@ function withBalances(recording) {
   return { ...recording, simulation };
 }
 
-async function decide(recording) {
+async function decide(recording, method = "evaluate") {
   const node = await serveRecording(recording);
   const proxy = await startFaultProxy(node.url);
   onTestFinished(() => Promise.all([proxy.close(), node.close()]));
@@ -57,12 +64,13 @@ async function decide(recording) {
     agent: "trader",
     wallet: recording.wallet,
     scope: { actions: ["swap"], assets: ["USDC", "SOL"] },
-    security: { allowedProtocols: ["jupiter", "orca"] },
+    security: { allowedProtocols: ["jupiter", "orca", "okx"] },
     risk: { maxTransactionUsd: 25_000, dailySpendLimitUsd: 100_000, maxFeesUsd: 5 },
   };
-  const { decision, reasons, effects } = await judge(
-    { policy, rpcUrl: proxy.url, prices: recording.prices },
-    recording.transaction,
+  const signer = { address: recording.wallet, signTransactions: () => Promise.reject(new Error("We lack the key.")) };
+  const intercept = new Intercept({ policy, rpcUrl: proxy.url, prices: recording.prices, signer, store: ":memory:" });
+  const { decision, reasons, effects } = await intercept[method](recording.transaction).finally(() =>
+    intercept.close(),
   );
   return { verdict: { decision, reasons, effects }, trips: proxy.requests.length };
 }
@@ -108,12 +116,31 @@ test("a loaded account that a call does more with than move tokens is read", asy
   expect([verdict.reasons.map(({ code }) => code), trips]).toEqual([["SEC_AUTHORITY_CHANGE"], 2]);
 });
 
+/** The recording with another instruction in place of Jupiter's. */
+function withRouter(recording, change) {
+  const { messageBytes, signatures } = getTransactionDecoder().decode(Buffer.from(recording.transaction, "base64"));
+  const message = getCompiledTransactionMessageDecoder().decode(messageBytes);
+  const { staticAccounts, instructions } = message;
+  change(
+    instructions.find((each) => staticAccounts[each.programAddressIndex] === PROGRAMS.jupiter.jupiterV6),
+    staticAccounts,
+  );
+  const changed = { signatures, messageBytes: getCompiledTransactionMessageEncoder().encode(message) };
+  return { ...recording, transaction: getBase64EncodedWireTransaction(changed) };
+}
+
+const withSystemProgram = withRouter(route, ({ accountIndices }) =>
+  accountIndices.push(accountsOf(route).keys.indexOf(PROGRAMS.core.system)),
+);
+
 test.each([
-  ["required", true],
-  ["where possible", false],
+  ["required", "not given", true, route],
+  ["where possible", "given", true, withSystemProgram],
+  ["where possible", "not given", false, route],
+  [undefined, "given", false, withSystemProgram],
 ])(
-  "with assertions %s, a loaded account that could be a small nonce account is read: %s",
-  async (assertions, isRead) => {
+  "with assertions %s and the System program %s, a loaded account that could be a small nonce account is read: %s",
+  async (assertions, _, isRead, { transaction }) => {
     const small = (state) =>
       Object.fromEntries(
         Object.entries(state).map(([key, account]) => [
@@ -122,18 +149,30 @@ test.each([
         ]),
       );
     const node = await serveRecording(
-      withBalances({ ...route, before: small(route.before), after: small(route.after) }),
+      withBalances({ ...route, transaction, before: small(route.before), after: small(route.after) }),
     );
     onTestFinished(() => node.close());
     const rpc = new Rpc(node.url);
     const options = { wallet: route.wallet, assertions, also: [], likelyMints: [], deadline: rpc.deadline() };
-    const { before } = await new Observer(rpc).observe(
-      decodeTransaction(Buffer.from(route.transaction, "base64")),
-      options,
-    );
+    const { before } = await new Observer(rpc).observe(decodeTransaction(Buffer.from(transaction, "base64")), options);
     expect(before.has(pool)).toBe(isRead);
   },
 );
+
+test.each([
+  ["swap", "evaluate", []],
+  ["swap_tob_v3", "evaluate", ["SEC_UNCHECKED_PROGRAM"]],
+  ["swap_tob_v3", "sign", ["SEC_CANNOT_SIGN"]],
+])("OKX's %s into SOL, with no assertion, gets from %s %j", async (name, method, codes) => {
+  const recording = withRouter(route, (instruction, keys) => {
+    const terms = Buffer.from(instruction.data).subarray(-19);
+    keys[instruction.programAddressIndex] = PROGRAMS.okx.okxRouterV2;
+    instruction.accountIndices.shift();
+    instruction.data = bytes(discriminator(name), u64(7), terms.subarray(0, 16), u16(50));
+  });
+  const { verdict } = await decide(recording, method);
+  expect(verdict.reasons.map(({ code }) => code)).toEqual(codes);
+});
 
 test("token balances that the node leaves out are read", async () => {
   const { simulation, ...rest } = withBalances(route);

@@ -113,6 +113,8 @@ export async function gatherTransaction(
       transaction.session = { namedByUser: await namedByUser(engine, policy, sessionId, recipients) };
     }
     const objections = view.objections(observation);
+    // Where we sign, an assertion that the account is still empty goes in, or nothing is signed.
+    if (!isGuarded && presented === given) objections.push(...(effects.closableByRouter ?? []).map(mayBeKept));
     const needsUs = isGuarded && effects.walletSigns && !isSigned;
     record.judged = toPlainJson(transaction);
     if (objections.length > 0) record.objections = objections;
@@ -144,6 +146,13 @@ export async function gatherTransaction(
     return { proposal: { policy, subject: subjectOf("A transaction that could not be judged."), facts } };
   }
 }
+
+const mayBeKept = (account: string) =>
+  reason(
+    "SEC_UNCHECKED_PROGRAM",
+    `Its router may close ${account} and keep any SOL that is wrapped before it lands, so a person must approve it. ` +
+      "Ask for a route through another router.",
+  );
 
 /** A message that we made stands for the one that we made it from, so that the two count as one. */
 export async function originalOf(store: Store, { agent }: Policy, final: Transaction): Promise<Transaction> {

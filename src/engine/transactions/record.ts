@@ -19,7 +19,7 @@ export interface TransactionRecord {
   reason?: string;
   /** Whether it could not land without our signature. Judging it again may happen where no key is. */
   needsUs?: boolean;
-  /** Against what it would have our key do. */
+  /** Against what it would have our key do, or against its going out without our assertions. */
   objections?: Reason[];
   /** `TransactionFacts` as plain JSON. Absent when it was refused before it could be judged. */
   judged?: unknown;

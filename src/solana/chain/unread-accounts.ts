@@ -65,7 +65,7 @@ export function completeFromBalances(
       : instruction.accounts.every(needsNoState));
   const mustRead =
     keys.some((key) => AUTHORITY_PROGRAMS.includes(key)) ||
-    writable.some((key) => couldBeOwn(key, unread, observation.rentPerByte)) ||
+    writable.some((key) => couldBeOwn(key, unread, observation)) ||
     // A Token-2022 mint may charge a fee or have a hook.
     tokens.some(({ program, mint }) => program === core.token2022 && accounts.has(mint)) ||
     !steps.every(needsOnlyBalances);
@@ -82,14 +82,22 @@ export function completeFromBalances(
   return { ...observation, before: filled("before"), after: filled("after") };
 }
 
-function couldBeOwn(key: Address, { balances, wallet, assertions }: Unread, rentPerByte: bigint): boolean {
+function couldBeOwn(
+  key: Address,
+  { balances, wallet, assertions }: Unread,
+  { steps, rentPerByte }: ChainObservation,
+): boolean {
   const [before, after] = [balances.before.get(key), balances.after.get(key)];
   if (key === wallet || before?.token?.owner === wallet || after?.token?.owner === wallet) return true;
   if (before?.token || after?.token) return before?.token?.owner !== after?.token?.owner;
   if (!assertions || !before || KNOWN_FEE_RECIPIENTS.has(key)) return false;
-  // A nonce account that the simulation leaves alone looks like any other. Its balance is only a hint, which is enough
-  // where the agent could do without assertions anyway.
-  if (assertions === "required") return true;
+  // A nonce account that the simulation leaves alone looks like any other. Only the System program can change it, and
+  // an instruction can call no program that it is not given.
+  const isInReach = steps.some(
+    ({ instruction: { accounts } }) => accounts.includes(key) && accounts.includes(core.system),
+  );
+  if (isInReach || assertions === "required") return true;
+  // The runtime has once been set to drop that rule, so a balance like a nonce account's is enough too.
   const nonceRents = [rentPerByte, OLD_RENT_PER_BYTE].map(
     (rate) => rate * BigInt(NONCE_BYTES + ACCOUNT_OVERHEAD_BYTES),
   );
