@@ -1,34 +1,50 @@
 // INTERCEPT_MUTATIONS sets how many mutations test/stress runs in all, and INTERCEPT_SEED which.
+import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
-import { expect } from "vitest";
-import { edits, jsonEdits, mutate, mutateJson } from "./mutate.js";
+import { expect, onTestFinished } from "vitest";
 
-/** Transactions, intents, policies, node replies, requests and the model's answers. */
-const KINDS = 6;
-const numRuns = Math.ceil(Number(process.env.INTERCEPT_MUTATIONS ?? 2400) / KINDS);
-const settings = { numRuns, seed: Number(process.env.INTERCEPT_SEED ?? 1), endOnFailure: true, timeout: 30_000 };
-export const patience = 60_000 + numRuns * 100;
+/** A request or an answer takes a session and four to six decisions, where the others take one. */
+const SHARES = { transactions: 0.3, intents: 0.2, policies: 0.2, replies: 0.2, requests: 0.05, answers: 0.05 };
+const TOTAL = Number(process.env.INTERCEPT_MUTATIONS ?? 8000);
+const settings = { seed: Number(process.env.INTERCEPT_SEED ?? 1), endOnFailure: true, timeout: 30_000 };
+export const patience = 60_000 + TOTAL * 20;
 /** What a decision says when our own code threw. */
-const CRASH = "could not be read";
+const CRASH = /could not be (read|recorded)/;
+const USES_PER_STORE = 250;
 
 /** Runs the property, and returns the outcomes that it met, so that a run which reached nothing fails. */
-export async function outcomesOf(mutations, check) {
+export async function outcomesOf(kind, mutations, check) {
   const counts = {};
-  const property = fc.asyncProperty(fc.nat(5), mutations, async (pick, list) => {
-    const outcome = await check((choices) => choices[pick % choices.length], list);
+  const property = fc.asyncProperty(fc.nat(11), mutations, async (pick, mutation) => {
+    const outcome = await check((choices) => choices[pick % choices.length], mutation);
     counts[outcome] = (counts[outcome] ?? 0) + 1;
   });
-  await fc.assert(property, settings);
-  if (process.env.INTERCEPT_MUTATIONS) console.log(counts);
+  await fc.assert(property, { ...settings, numRuns: Math.ceil(TOTAL * SHARES[kind]) });
+  if (process.env.INTERCEPT_MUTATIONS) console.log(kind, JSON.stringify(counts));
   return Object.keys(counts).sort();
 }
 
 export function verdictOf({ decision, reasons }) {
-  expect(reasons.map(({ message }) => message).join()).not.toContain(CRASH);
+  expect(reasons.map(({ message }) => message).join()).not.toMatch(CRASH);
   return decision;
 }
 
-/** Of a JSON text's bytes or of its values. */
-export const mutations = fc.oneof(edits, jsonEdits);
-export const mutated = (json, list) =>
-  Array.isArray(list[0]) ? mutate(Buffer.from(json), list) : mutateJson(json, list);
+/**
+ * Gives the function that lends an `Intercept`. A store keeps all that it was told, so it is replaced now and then.
+ * `inspect` sees each before it closes.
+ */
+export function renewing(open, inspect) {
+  let intercept;
+  let uses = 0;
+  async function retire() {
+    if (intercept) await inspect?.(intercept);
+    await intercept?.close();
+    // Native memory is freed only between turns of the event loop.
+    await setImmediate();
+  }
+  onTestFinished(retire);
+  return async () => {
+    if (uses++ % USES_PER_STORE === 0) intercept = await retire().then(open);
+    return intercept;
+  };
+}
