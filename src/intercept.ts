@@ -1,13 +1,13 @@
 import { connectRemote } from "./api/client/client.js";
 import { REMOTE_OPTIONS, type RemoteOptions } from "./api/client/transport.js";
 import { inProcess } from "./api/in-process.js";
+import { OPERATIONS } from "./api/operations/index.js";
 import { type Backend, InterceptApi } from "./api/sdk.js";
 import { InterceptError } from "./decision/errors.js";
 import { startEngine } from "./engine/local.js";
 import { type EngineOptions, checkOptionNames } from "./engine/options.js";
-import { PolicySet } from "./policy/policy-set.js";
+import { readLocalPolicies } from "./policy/local-policies.js";
 import type { PolicyInput } from "./policy/schema.js";
-import { readPolicy } from "./policy/signature.js";
 
 /** The options for judging in this process. */
 export interface InterceptOptions extends EngineOptions {
@@ -28,16 +28,8 @@ function backendFor(options: Partial<InterceptOptions & RemoteOptions>): Backend
   if (policy === undefined) {
     throw new InterceptError("invalid_input", "Give a `policy` to judge in this process, or the `url` of a server.");
   }
-  const policies = [policy].flat().map((source) => readPolicy(source).policy);
-  if (policies.some(({ mode }) => mode === "enforced")) {
-    throw new InterceptError(
-      "invalid_policy",
-      "An enforced policy runs only on the server, never in the agent's process. " +
-        "Start `intercept serve` with it, and connect by its URL and an API key.",
-    );
-  }
   const files = [policy].flat().filter((source) => typeof source === "string");
-  return inProcess(startEngine(new PolicySet(policies), options, files));
+  return inProcess(OPERATIONS, startEngine(readLocalPolicies([policy].flat()), options, files));
 }
 
 /**

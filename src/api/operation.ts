@@ -107,8 +107,9 @@ export type Implementation<T extends Table> = {
   ) => Promise<OutputOf<T[Name]>>;
 };
 
-/** Spreads an input into the arguments of the operation's implementation. */
-export function argumentsOf({ args }: Operation, input: Fields): unknown[] {
-  const options = Object.fromEntries(Object.entries(input).filter(([name]) => !args.includes(name)));
-  return [...args.map((name) => input[name]), options];
+/** Calls the method that implements an operation, with the input spread into its arguments. */
+export function callHandler(handlers: object, name: string, { args }: Operation, input: Fields): Promise<unknown> {
+  const options = Object.fromEntries(Object.entries(input).filter(([field]) => !args.includes(field)));
+  const handler = Reflect.get(handlers, name) as (...args: unknown[]) => Promise<unknown>;
+  return handler.call(handlers, ...args.map((field) => input[field]), options);
 }

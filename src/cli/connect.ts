@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import type { RemoteOptions } from "../api/client/transport.js";
 import { InterceptError } from "../decision/errors.js";
 import { visible } from "../decision/text.js";
 import type { EngineOptions } from "../engine/options.js";
@@ -66,16 +67,18 @@ export function engineOptionsOf({ rpc, store, prices }: ConnectOptions): EngineO
   };
 }
 
+export async function clientOf(options: RemoteOptions): Promise<Intercept> {
+  const [{ InterceptApi }, { connectRemote }] = await Promise.all([
+    import("../api/sdk.js"),
+    import("../api/client/client.js"),
+  ]);
+  return new InterceptApi(connectRemote(options));
+}
+
 /** A server's client if there is a URL, else an engine in this process, with `local`. It loads only the one. */
 export async function connect(options: ConnectOptions, local: Partial<InterceptOptions> = {}): Promise<Intercept> {
   const { url, allowHttp, policy = [] } = options;
-  if (url) {
-    const [{ InterceptApi }, { connectRemote }] = await Promise.all([
-      import("../api/sdk.js"),
-      import("../api/client/client.js"),
-    ]);
-    return new InterceptApi(connectRemote({ url, allowHttp, timeoutMs: local.timeoutMs }));
-  }
+  if (url) return clientOf({ url, allowHttp, timeoutMs: local.timeoutMs });
   const { Intercept } = await import("../intercept.js");
   return new Intercept({ policy, ...engineOptionsOf(options), ...local });
 }
@@ -92,5 +95,5 @@ export async function withIntercept<T>(
 /** For what only a server can do. */
 export async function connectServer({ url, allowHttp }: ConnectOptions): Promise<Administration> {
   if (!url) throw new InterceptError("invalid_input", "Name the server with --url or INTERCEPT_URL.");
-  return (await connect({ url, allowHttp })).server as Administration;
+  return (await clientOf({ url, allowHttp })).server as Administration;
 }

@@ -6,31 +6,14 @@ import { hideSecrets } from "../policy/secret-text.js";
 import { visible } from "../decision/text.js";
 import { own } from "../policy/json-record.js";
 
-/** Only the command that was asked for is loaded, so that it starts quickly. */
-const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => void }>> = {
-  init: () => import("./commands/init.js"),
-  check: () => import("./commands/check.js"),
-  demo: () => import("./commands/demo.js"),
-  sandbox: () => import("./commands/sandbox.js"),
-  serve: () => import("./commands/serve.js"),
-  policy: () => import("./commands/policy.js"),
-  keys: () => import("./commands/keys.js"),
-  custody: () => import("./commands/custody.js"),
-  doctor: () => import("./commands/doctor.js"),
-  status: () => import("./commands/status.js"),
-  store: () => import("./commands/store.js"),
-  approvals: () => import("./commands/approvals.js"),
-  actions: () => import("./commands/actions.js"),
-  grants: () => import("./commands/grants.js"),
-  pause: () => import("./commands/pause.js"),
-  resume: () => import("./commands/pause.js"),
-  audit: () => import("./commands/audit.js"),
-  replay: () => import("./commands/replay.js"),
-  draft: () => import("./commands/draft.js"),
-  mcp: () => import("./commands/mcp.js"),
-  session: () => import("./commands/session.js"),
-  hook: () => import("./commands/hook.js"),
-};
+/** The hook starts for every tool call, so the build keeps it apart from the other commands, in a file of its own. */
+async function commandsFor(name = "") {
+  const hook = () => import("./commands/hook.js");
+  if (name === "hook") return [hook];
+  const { COMMANDS } = await import("./commands/index.js");
+  const asked = own(COMMANDS, name);
+  return asked ? [asked] : [...Object.values(COMMANDS), hook];
+}
 
 async function run(): Promise<void> {
   const program = new Command("intercept").description("Judges an AI agent's actions before they run.");
@@ -40,8 +23,7 @@ async function run(): Promise<void> {
   program.version(
     (JSON.parse(readFileSync(`${import.meta.dirname}/../../package.json`, "utf8")) as { version: string }).version,
   );
-  const asked = own(COMMANDS, process.argv[2] ?? "");
-  const modules = await Promise.all((asked ? [asked] : Object.values(COMMANDS)).map((load) => load()));
+  const modules = await Promise.all((await commandsFor(process.argv[2])).map((load) => load()));
   for (const register of new Set(modules.map((each) => each.register))) register(program);
   await program.parseAsync();
 }

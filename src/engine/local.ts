@@ -1,20 +1,18 @@
 import type { EngineOperations } from "../api/operations/index.js";
 import { openKeyring } from "../custody/keyring.js";
-import { ModelReader } from "../model/reader.js";
 import type { PolicySet } from "../policy/policy-set.js";
 import { Rpc } from "../solana/chain/rpc.js";
 import { Gatherer } from "../solana/gather.js";
 import { createPriceSource } from "../solana/prices/index.js";
-import { Store } from "../store/store.js";
 import type { Engine } from "./engine.js";
 import type { EngineOptions } from "./options.js";
 import { createOversight } from "./oversight/oversight.js";
-import { proposeCallAgain } from "./sessions/recorded-call.js";
 import { createGrants } from "./sessions/grants.js";
 import { createPlans } from "./transactions/plans.js";
 import { createSessions } from "./sessions/sessions.js";
 import { createTransactions } from "./transactions/operations.js";
 import { proposeTransactionAgain } from "./transactions/gather.js";
+import { engineWithoutChain } from "./without-chain.js";
 
 /** Wires the engine in this process. It runs whatever policies it is given, so its caller decides which may run. */
 export function startEngine(
@@ -23,16 +21,18 @@ export function startEngine(
   policyFiles: readonly string[] = [],
 ): EngineOperations & { engine: Engine } {
   const rpc = options.rpcUrl === undefined ? undefined : new Rpc(options.rpcUrl, options.timeoutMs);
+  const gatherer = rpc && new Gatherer(rpc, createPriceSource(options, rpc));
+  const keyring = openKeyring(options.signer);
+  const base = engineWithoutChain(policies, options, policyFiles);
   const engine: Engine = {
-    policies,
+    ...base,
     rpc,
-    gatherer: rpc && new Gatherer(rpc, createPriceSource(options, rpc)),
-    keyring: openKeyring(options.signer),
-    reader: ModelReader.from(options),
-    store: new Store(options, policyFiles),
-    now: options.now ?? Date.now,
+    gatherer,
+    keyring,
     proposeAgain: (policy, subject) =>
-      (subject.kind === "tool_call" ? proposeCallAgain : proposeTransactionAgain)(engine, policy, subject),
+      subject.kind === "tool_call"
+        ? base.proposeAgain(policy, subject)
+        : proposeTransactionAgain(engine, policy, subject),
   };
   const transactions = createTransactions(engine, options);
   const oversight = createOversight(engine, options);

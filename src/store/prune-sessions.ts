@@ -1,10 +1,10 @@
-import { type Kysely, sql } from "kysely";
+import { type QueryCreator, sql } from "kysely";
 import { type Tables, query } from "./schema.js";
 
 type Idle = { before: number; now: number; limit: number };
 
 /** The roots of the families that nothing has touched since then, and in which no hold is in force. */
-function idleRoots(db: Kysely<Tables>, p: Idle) {
+function idleRoots(db: QueryCreator<Tables>, p: Idle) {
   const held = db
     .selectFrom("holds")
     .innerJoin("sessions as holder", "holder.id", "holds.session_id")

@@ -1,4 +1,4 @@
-import { queriesOver } from "./query.js";
+import { queriesOver } from "./query-builder.js";
 import { credentialsTable, loginsTable, policiesTable } from "./tables/access.js";
 import { actionTermsTable, actionsTable, countersTable, vaultTurnsTable } from "./tables/actions.js";
 import { auditTable, identityTable, secretsTable } from "./tables/audit.js";

@@ -13,7 +13,7 @@ const scripts = files.filter((file) => /\.c?js$/.test(file));
 const mapOf = (file) => JSON.parse(readFileSync(`${file}.map`, "utf8"));
 
 test("the build holds text only, and each script has a map with its sources", () => {
-  expect(files.filter((file) => !/\.(c?js|d\.ts|map|json|css|html|svg)$/.test(file))).toEqual([]);
+  expect(files.filter((file) => !/\.(c?js|d\.ts|map|json|css|html|svg|txt)$/.test(file))).toEqual([]);
   expect(scripts).toContain(manifest.bin.intercept);
   expect(scripts.filter((file) => !existsSync(`${file}.map`))).toEqual([]);
   for (const { sources, sourcesContent } of scripts.map(mapOf)) expect(sourcesContent).toHaveLength(sources.length);
@@ -22,9 +22,19 @@ test("the build holds text only, and each script has a map with its sources", ()
 test("no library that is listed as a dependency is bundled", () => {
   const sources = scripts.flatMap((file) => mapOf(file).sources);
   const bundled = new Set(sources.flatMap((path) => /node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []));
-  expect([...bundled]).toEqual(["preact"]);
+  expect([...bundled].sort()).toEqual(["kysely", "preact"]);
   const { dependencies, peerDependencies, optionalDependencies } = manifest;
-  expect({ ...dependencies, ...peerDependencies, ...optionalDependencies }).not.toHaveProperty("preact");
+  for (const name of bundled) {
+    expect({ ...dependencies, ...peerDependencies, ...optionalDependencies }).not.toHaveProperty(name);
+  }
+});
+
+test("the public types need no bundled library, since users do not install those", () => {
+  const entries = Object.values(manifest.exports).flatMap(({ types }) => types ?? []);
+  const args = ["--ignoreConfig", "--listFilesOnly", "--module", "nodenext", ...entries];
+  const needed = execFileSync("node_modules/.bin/tsc", args, { encoding: "utf8" });
+  expect(needed).toContain("node_modules/zod/");
+  expect(needed).not.toMatch(/node_modules.(kysely|preact)/);
 });
 
 test("an edit to the program or to a dependency takes effect at the next run", () => {
@@ -43,7 +53,7 @@ test("an edit to the program or to a dependency takes effect at the next run", (
   };
 
   expect(String(help())).toMatch(/Usage:.*strict starter policy/s);
-  edit(manifest.bin.intercept, "strict starter policy", "edited starter policy");
+  edit("dist/cli/commands.cjs", "strict starter policy", "edited starter policy");
   edit("node_modules/commander/lib/help.js", "Usage:", "Edits:");
   expect(String(help())).toMatch(/Edits:.*edited starter policy/s);
 });

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { sql } from "kysely";
 import Database from "libsql";
 import { expect, onTestFinished, test } from "vitest";
-import { queriesOver } from "../../src/store/query.js";
+import { queriesOver } from "../../src/store/query-builder.js";
 import { onEachStore, temporaryFolder } from "../support/stores.js";
 import { codesOf } from "./ledger-kit.js";
 import { ledgerOn } from "./open.js";

@@ -1,6 +1,7 @@
 // The ledger without a node: a test states what an action costs and what else is wrong with it.
 import { randomUUID } from "node:crypto";
 import { inProcess } from "../../src/api/in-process.js";
+import { OPERATIONS } from "../../src/api/operations/index.js";
 import { InterceptApi } from "../../src/api/sdk.js";
 import { reason } from "../../src/decision/reason.js";
 import { commit } from "../../src/engine/ledger/commit.js";
@@ -89,7 +90,7 @@ export function openLedger(options, ...documents) {
   const policies = new PolicySet((documents.length > 0 ? documents : [policyOf()]).map(loadPolicy));
   const store = new Store({ now, ...options });
   const engine = { policies, store, now, proposeAgain };
-  const oversight = new InterceptApi(inProcess(createOversight(engine, options)));
+  const oversight = new InterceptApi(inProcess(OPERATIONS, createOversight(engine, options)));
 
   const propose = ({ agent = "agent", key = randomUUID(), ...stated } = {}) =>
     commit(engine, proposalOf(policies.require(agent), { key, ...stated }));

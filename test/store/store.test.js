@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { appendEvent, rowsAfter } from "../../src/store/audit-log.js";
 import { charge, readMeter } from "../../src/store/meters.js";
-import { queriesOver } from "../../src/store/query.js";
+import { queriesOver } from "../../src/store/query-builder.js";
 import { eraseExpiredSecrets, keepSecret, readSecret } from "../../src/store/secrets.js";
 import { Store } from "../../src/store/store.js";
 import { freezeStopwatch } from "../support/stopwatch.js";

@@ -1,4 +1,4 @@
-import { type Fields, type Implementation, type Operation, argumentsOf } from "../operation.js";
+import { type Fields, type Implementation, type Operation, callHandler } from "../operation.js";
 import type { AuditEntry } from "../schemas/audit.js";
 import { actions } from "./actions.js";
 import { agents } from "./agents.js";
@@ -33,6 +33,5 @@ export const NAMES = new Map<Operation, [Group, string]>(
 /** Runs an operation in the engine. The input must have been checked. */
 export function invoke(engine: EngineOperations, operation: Operation, input: Fields): Promise<unknown> {
   const [group, name] = NAMES.get(operation) as [Group, string];
-  const handler = Reflect.get(engine[group], name) as (...args: unknown[]) => Promise<unknown>;
-  return handler.apply(engine[group], argumentsOf(operation, input));
+  return callHandler(engine[group], name, operation, input);
 }

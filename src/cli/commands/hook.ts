@@ -6,7 +6,7 @@ import { realPath } from "../../adapters/disk/real-path.js";
 import { InterceptError, messageOf } from "../../decision/errors.js";
 import { visible } from "../../decision/text.js";
 import { parseJson, readText } from "../../policy/json-file.js";
-import { type ConnectOptions, connect, withConnectOptions } from "../connect.js";
+import { type ConnectOptions, clientOf, withConnectOptions } from "../connect.js";
 import { type ModelFlags, modelArguments, modelOf, withModelOptions } from "../model-options.js";
 
 type Options = ConnectOptions & ModelFlags & { policy: string; agent?: string };
@@ -18,6 +18,14 @@ const DEADLINE_MS = 20_000;
 const DENY = 2;
 
 const programFile = () => realPath(resolve(process.argv[1] ?? "."));
+
+async function guardFor({ url, allowHttp, policy, store, ...flags }: Options) {
+  const model = modelOf(flags);
+  if (url) return clientOf({ url, allowHttp });
+  const { InterceptApi } = await import("../../api/sdk.js");
+  const { localBackend } = await import("../../adapters/claude-code/local-backend.js");
+  return new InterceptApi(localBackend(policy, { store, model }));
+}
 
 async function answer(options: Options): Promise<void> {
   let ranAlready = false;
@@ -39,7 +47,7 @@ async function answer(options: Options): Promise<void> {
     ranAlready = event.name.startsWith("Post");
     const folder = resolve(process.env.CLAUDE_PROJECT_DIR || event.cwd);
     const { policy, store, ownFiles } = locate(options, folder);
-    const intercept = await connect({ ...options, policy, store }, { model: modelOf(options) });
+    const intercept = await guardFor({ ...options, policy, store });
     // An agent must not rewrite this program either.
     ownFiles.push(dirname(dirname(programFile())));
     const given = await answerHook(intercept, event, { agentId: options.agent, folder, ownFiles });

@@ -1,4 +1,5 @@
-import { type Dialect, type Query, type Value, queriesOver } from "../query.js";
+import { queriesOver } from "../query-builder.js";
+import type { Dialect, Query, Value } from "../query.js";
 
 /** Both databases read these types alike. */
 type Column =
