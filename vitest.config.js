@@ -14,7 +14,10 @@ const LONG = [
   "test/package/release.test.js",
 ];
 
-// "main" and "long" need nothing but Node. The others need venue programs or a browser.
+/** These replace a module, or look at a warning that is given once a minute, so they cannot share modules. */
+const ISOLATED = ["test/{evaluate/purity,sandbox/missing-litesvm,server/many-policies,model/asking}.test.js"];
+
+// "main", "isolated" and "long" need nothing but Node. The others need venue programs or a browser.
 export default defineConfig({
   test: {
     // Many tests wait for a server or a child process, so one worker to a core would leave cores idle.
@@ -24,10 +27,13 @@ export default defineConfig({
         test: {
           ...common,
           name: "main",
+          // Loading the source afresh for each file takes about as long as the tests themselves.
+          isolate: false,
           include: ["test/**/*.test.{js,ts}"],
-          exclude: ["test/{programs,browser}/**", ...LONG],
+          exclude: ["test/{programs,browser}/**", ...ISOLATED, ...LONG],
         },
       },
+      { test: { ...common, name: "isolated", include: ISOLATED } },
       { test: { ...common, name: "long", include: LONG } },
       { test: { ...common, name: "programs", include: ["test/programs/**/*.test.{js,ts}"] } },
       { test: { ...common, name: "browser", include: ["test/browser/**/*.test.{js,ts}"] } },

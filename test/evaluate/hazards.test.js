@@ -37,7 +37,9 @@ import {
   writable,
 } from "../support/instructions.js";
 import { judge, why } from "../support/judge.js";
-import { chain, decide, fixture, other, thief } from "./honest-payment.js";
+import { startPayments } from "./honest-payment.js";
+
+const { chain, decide, fixture, other, thief } = await startPayments();
 
 const { AuthorityType } = token;
 

@@ -7,7 +7,9 @@ import { Intercept } from "../../src/intercept.js";
 import { SOL_MINT, USDC, createMint, giveTokens, randomAddress, sol, usdc } from "../support/chain.js";
 import { core, newAccount, newTokenAccount } from "../support/instructions.js";
 import { judge, why } from "../support/judge.js";
-import { chain, decide, fixture, other, thief } from "./honest-payment.js";
+import { startPayments } from "./honest-payment.js";
+
+const { chain, decide, fixture, other, thief } = await startPayments();
 
 const junk = randomAddress();
 createMint(chain, { mint: junk, decimals: 6 });

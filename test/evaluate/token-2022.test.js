@@ -3,7 +3,9 @@ import { describe, expect, test } from "vitest";
 import { createMint2022, randomAddress, sol, usdc } from "../support/chain.js";
 import { key } from "../support/instructions.js";
 import { judge, why } from "../support/judge.js";
-import { chain, fixture } from "./honest-payment.js";
+import { startPayments } from "./honest-payment.js";
+
+const { chain, fixture } = await startPayments();
 
 describe("Token-2022", () => {
   async function sending(extensions, raw, stated, price = 1) {

@@ -8,7 +8,9 @@ import { PROGRAMS } from "../../src/registry/programs.js";
 import { USDC, createLookupTable, createNonce, randomAddress, sol } from "../support/chain.js";
 import { core, newTokenAccount, raw, readonly, signing } from "../support/instructions.js";
 import { judge, why } from "../support/judge.js";
-import { chain, decide, fixture, other, thief } from "./honest-payment.js";
+import { startPayments } from "./honest-payment.js";
+
+const { chain, decide, fixture, other, thief } = await startPayments();
 
 test.each(["legacy", 0, 1])("a priority fee is counted and capped in version %s", async (version) => {
   const bid = (lamports) =>

@@ -11,11 +11,12 @@ import { onTestFinished } from "vitest";
 import { temporaryFolder } from "./stores.js";
 
 const MAIN = resolve("dist/cli/main.cjs");
-const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("INTERCEPT_")));
+const inherited = () =>
+  Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("INTERCEPT_")));
 
 /** A shell in a new folder, with no INTERCEPT_ variables but those of `env`. */
 export function shell(env = {}, cwd = temporaryFolder()) {
-  const options = { cwd, env: { ...inherited, ...env } };
+  const options = { cwd, env: { ...inherited(), ...env } };
   const node = (...args) =>
     new Promise((done) => {
       execFile(process.execPath, args, options, (error, out, err) => done({ code: error?.code ?? 0, out, err }));
