@@ -21,7 +21,7 @@ const ISOLATED = ["test/{evaluate/purity,sandbox/missing-litesvm,server/many-pol
 export default defineConfig({
   test: {
     // Many tests wait for a server or a child process, so one worker to a core would leave cores idle.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: availableParallelism() + 2,
     projects: [
       {
         test: {
