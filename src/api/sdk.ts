@@ -1,4 +1,5 @@
 import type { Decision } from "../decision/decision.js";
+import { merged } from "../decision/merged.js";
 import type { TransactionInput } from "../solana/wire/transaction-input.js";
 import type { Fields, Methods } from "./operation.js";
 import type { EngineOperations } from "./operations/index.js";
@@ -30,7 +31,7 @@ function inputOf({ args, options: optionNames }: Signature, given: unknown[]): F
   const options = given[args.length] ?? {};
   // A method with no options may be handed an index, as in `ids.map(approvals.get)`.
   if (optionNames.length > 0 || typeof options === "object") rejectUnknownKeys(options, optionNames);
-  return { ...options, ...Object.fromEntries(args.map((name, at) => [name, given[at]])) };
+  return merged(options, Object.fromEntries(args.map((name, at) => [name, given[at]])));
 }
 
 function methodsOf<Group extends keyof Tables>(group: Group, backend: Backend): Methods<Tables[Group]> {

@@ -65,7 +65,7 @@ export async function addAssertions(input: AssertionInput): Promise<FinalMessage
   if ((input.guards || input.mustBeEmpty) && USES_INDEXES.some((program) => draft.roles.has(program)))
     return "its instructions refer to each other by index";
   const balances = [...bounds, ...guards.balances];
-  const kept = balances.flatMap(({ opening, ...bound }) => (opening === undefined ? [] : { ...bound, opening }));
+  const kept = balances.flatMap(({ opening, ...bound }) => (opening === undefined ? [] : { opening, ...bound }));
   /** Who controls each account, and the floors that are given. */
   const states = (floorOf: (bound: BalanceBound) => bigint | undefined) => [
     ...(input.onlyBalances ? [] : bounds.flatMap((bound) => assertState(bound.account, bound.state, floorOf(bound)))),

@@ -62,7 +62,7 @@ export function boundsOf(observation: ChainObservation, { wallet, actions }: Eff
   const largestFirst = own.toSorted((a, b) => Number(sizeOf(b) - sizeOf(a)));
   return own.map((bound) => {
     const { isToken, change, mint } = bound;
-    if (mint === undefined) return { ...bound, leastChange: change };
+    if (mint === undefined) return { leastChange: change, ...bound };
     // The tolerance belongs to the token account that trades, and to the wallet itself only if there is none.
     const trading = own.some((each) => each.mint === mint && each.isToken && each.change !== 0n);
     const isTolerant = isBinding
@@ -71,6 +71,6 @@ export function boundsOf(observation: ChainObservation, { wallet, actions }: Eff
     const tolerance = isTolerant ? total(actions, (action) => toleranceOf(action, mint)) : 0n;
     // Dust that a route happens to leave is not a guaranteed output.
     const isPromised = mint === SOL_MINT || actions.some(({ out }) => out?.mint === mint);
-    return { ...bound, leastChange: isPromised ? change - tolerance : least(change - tolerance, 0n) };
+    return { leastChange: isPromised ? change - tolerance : least(change - tolerance, 0n), ...bound };
   });
 }

@@ -1,3 +1,4 @@
+import { merged } from "../decision/merged.js";
 import { Refusal } from "../decision/reason.js";
 import type { Policy } from "../policy/policy.js";
 import { least } from "../solana/amounts.js";
@@ -71,9 +72,8 @@ export async function finalMessage(
     let why = "the policy turns them off";
     for (const form of signing.assertions === "off" ? [] : [...bindingForms(policy, judged), { bounds }]) {
       for (const draft of drafts) {
-        const added = await addAssertions({ ...form, draft, observation, replaceable, mustBeEmpty, payer, extraCalls });
-        if (typeof added !== "string")
-          return { ...added, ...("guards" in form ? { isBinding: true } : { whyLoose: why }) };
+        const added = await addAssertions({ draft, observation, replaceable, mustBeEmpty, payer, extraCalls, ...form });
+        if (typeof added !== "string") return merged(added, "guards" in form ? { isBinding: true } : { whyLoose: why });
         why = added;
       }
     }
@@ -124,7 +124,7 @@ function bindingForms({ signing }: Policy, { observation, effects, isTightened }
 function judgedDraft({ simulated, observation }: JudgedTransaction): Draft {
   const draft = draftOf(simulated, observation.keys);
   const instructions = draft.instructions.filter((each) => !isBudget(each));
-  const base = networkFeeOf({ ...simulated, headerPriorityFee: 0n }, instructions);
+  const base = networkFeeOf(merged(simulated, { headerPriorityFee: 0n }), instructions);
   // The cluster's default limit may be lower than our estimate, and the judged fee with it.
   const priorityFee = least(draft.budget.priorityFee, observation.fee.most - base.most);
   return { ...draft, budget: { ...draft.budget, priorityFee: priorityFee > 0n ? priorityFee : 0n } };

@@ -1,4 +1,5 @@
 // An attempt is one approved message of a payment. A payment has another only once the earlier ones cannot land.
+import { merged } from "../decision/merged.js";
 
 export const OUTCOMES = ["not_signed", "signed", "confirmed", "failed", "expired", "unknown"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
@@ -34,7 +35,7 @@ const isFromChain = ({ outcome }: OutcomeData) => ["confirmed", "failed", "expir
 
 /** Adds news to an attempt. What the chain has shown is not unlearnt, as when a node forgets a recent status. */
 export function withNews(was: Attempt | undefined, news: OutcomeData, now: number): Attempt {
-  if (!was) return { ...news, at: now };
+  if (!was) return merged(news, { at: now });
   const hasTwoIds = was.hasTwoIds || (!!was.signature && !!news.signature && was.signature !== news.signature);
   const known = hasTwoIds ? { ...was, hasTwoIds } : was;
   const hasLanded = news.outcome === "confirmed" || news.outcome === "failed";
@@ -45,11 +46,10 @@ export function withNews(was: Attempt | undefined, news: OutcomeData, now: numbe
   if (isApproval && was.outcome !== "not_signed") return known;
 
   const isDoubtful = news.outcome === "expired" && (hasTwoIds || was.outcome === "confirmed");
-  return {
-    ...known,
+  return merged(known, {
     outcome: isDoubtful ? "unknown" : news.outcome,
     isFinal: news.isFinal,
     signature: hasLanded ? (news.signature ?? was.signature) : (was.signature ?? news.signature),
     at: was.outcome === "not_signed" ? now : was.at,
-  };
+  });
 }

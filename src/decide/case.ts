@@ -1,3 +1,4 @@
+import { merged } from "../decision/merged.js";
 import type { ActionClaim, Claim, ClaimedAsset } from "../language/intent/claim.js";
 import { type Address, isAddress } from "../registry/address.js";
 import { devnetMint } from "../policy/devnet.js";
@@ -57,13 +58,12 @@ export function openCase(policy: Policy, facts: TransactionFacts): Case {
     return platformFee || !isOnPurpose;
   };
   const { actions } = facts.effects;
-  return {
-    ...facts,
+  return merged(facts, {
     policy,
     value: new Valuation(policy, facts.effects, facts.prices),
     actions: actions.filter((action) => !isFee(action)),
     feePayments: actions.filter(isFee),
-  };
+  });
 }
 
 export function mintOfClaim({ policy, isDevnet }: Case, asset: ClaimedAsset | undefined): Address | undefined {

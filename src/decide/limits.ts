@@ -2,6 +2,7 @@
 import type { Code } from "../decision/codes.js";
 import type { Budget } from "../decision/decision.js";
 import type { Exposure } from "../decision/judgment.js";
+import { merged } from "../decision/merged.js";
 import { type Reason, reason } from "../decision/reason.js";
 import { formatUsd } from "../decision/text.js";
 import { MINUTE_MS, timeOf } from "../decision/time.js";
@@ -89,7 +90,7 @@ export function budgetOf({ name, micros, recipient }: Limit, { total, next: [nex
     leftUsd: Math.max(0, micros - total) / 1e6,
   };
   // In a group, what frees up next is one payment, which may be another agent's.
-  return next && name !== "group" ? { ...budget, frees: { at: next.at, usd: next.amount / 1e6 } } : budget;
+  return next && name !== "group" ? merged(budget, { frees: { at: next.at, usd: next.amount / 1e6 } }) : budget;
 }
 
 /** What a transaction can cost. A tool call has none. */
@@ -131,8 +132,8 @@ export function checkLimits(policy: Policy, spend: Spend | undefined, state: Lim
 function checkBudgets(policy: Policy, spend: Spend, counted: Reservation["amounts"], state: LimitState): LimitCheck {
   const { exposure, landing } = spend;
   const limits = limitsOf(policy, Object.keys(exposure.recipientsUsd ?? {})).map((each) => ({
-    ...each,
     reading: state.meters[each.meter] as Reading,
+    ...each,
   }));
   const amounts = { ...counted };
   const reasons: Reason[] = [];

@@ -1,4 +1,5 @@
 // The life of a reservation: made on approval, exposed by a signature, and settled by what the chain shows.
+import { merged } from "../decision/merged.js";
 import { DAY_MS, MINUTE_MS } from "../decision/time.js";
 import type { Policy } from "../policy/policy.js";
 import type { Landing } from "./facts.js";
@@ -58,7 +59,7 @@ export function reservationFor(
 
 /** What moves the meters from one state of a reservation to the next. */
 export function chargesBetween(was: Reservation | undefined, next: Reservation): Charge[] {
-  const charges = Object.keys({ ...was?.amounts, ...next.amounts }).flatMap((meter) => {
+  const charges = Object.keys(merged(was?.amounts ?? {}, next.amounts)).flatMap((meter) => {
     const [before, after] = [was?.amounts[meter] ?? 0, next.amounts[meter] ?? 0];
     if (!was || was.freesAt === next.freesAt) return [{ meter, at: freesAtOn(meter, next), amount: after - before }];
     return [

@@ -2,6 +2,7 @@
 import type { Verdict } from "../decision/codes.js";
 import type { Decision } from "../decision/decision.js";
 import type { Exposure } from "../decision/judgment.js";
+import { merged } from "../decision/merged.js";
 import { type Attempt, OUTCOMES, type OutcomeData, leadingAttempt, mayPay, withNews } from "./attempts.js";
 import type { Landing } from "./facts.js";
 
@@ -74,7 +75,7 @@ function stateOf({ outcome, isFinal }: Attempt): ActionState {
 }
 
 function withStep(story: Story, { id, at }: StoryRecord, step: Omit<Step, "at" | "recordId">): Story {
-  const steps = [...story.steps, { ...step, at, recordId: id }];
+  const steps = [...story.steps, merged(step, { at, recordId: id })];
   return { ...story, updatedAt: at, steps: steps.length > MAX_STEPS ? steps.toSpliced(1, 1) : steps };
 }
 
@@ -91,34 +92,17 @@ export function withOutcome(story: Story, news: OutcomeData, now: number): Story
 
 export function withVerdict(was: Story | undefined, record: StoryRecord): Story {
   const { id, seq, at, agentId = "", sessionId, summary, decision } = record;
-  const {
-    kind = "tool_call",
-    facts,
-    reasons,
-    effects,
-    hold,
-    exposure,
-    landing,
-    ...data
-  } = record.data as DecisionStory;
-  const story: Story = {
-    ...(was ?? {
-      id,
-      seq,
-      agentId,
-      sessionId,
-      createdAt: at,
-      updatedAt: at,
-      state: "blocked",
-      attempts: [],
-      steps: [],
-    }),
-    kind: kind === "transaction" && "message" in (facts as object) ? "message" : kind,
+  const data = record.data as DecisionStory;
+  const { kind = "tool_call", facts, reasons, effects, hold, exposure, landing } = data;
+  const state: ActionState = "blocked";
+  const first = { id, seq, agentId, sessionId, createdAt: at, updatedAt: at, state, attempts: [], steps: [] };
+  const story: Story = merged(was ?? first, {
+    kind: kind === "transaction" && "message" in (facts as object) ? ("message" as const) : kind,
     idempotencyKey: was?.idempotencyKey ?? data.idempotencyKey,
     summary,
     worstCaseUsd: effects?.worstCaseUsd === undefined || !exposure ? undefined : exposure.outflowUsd + exposure.feesUsd,
     recipients: [...new Set(effects?.actions.flatMap(({ action, to }) => (to && action !== "fee" ? to : [])))],
-  };
+  });
   const codes = [...new Set(reasons.map(({ code }) => code))];
   // A refusal changes nothing for a hold that is open, or for a message that is out.
   if (decision === "blocked") return withStep(was ?? story, record, { type: "blocked", codes });
@@ -133,7 +117,9 @@ export function withVerdict(was: Story | undefined, record: StoryRecord): Story 
   if (!data.signed && !signature)
     return withOutcome(approved, { messageHash, outcome: needsUs ? "not_signed" : "unknown" }, at);
   const signed = withOutcome(approved, { messageHash, outcome: "signed", signature }, at);
-  return withStep(signed, record, { type: "signed", signature });
+  // A message that is approved again has not been signed again.
+  const isKnown = signature !== undefined && attemptOf(was, messageHash)?.signature === signature;
+  return isKnown ? signed : withStep(signed, record, { type: "signed", signature });
 }
 
 /** Folds in a person's answer, the run of an accepted call, or an outcome. */

@@ -7,6 +7,7 @@ import type { Decision } from "../decision/decision.js";
 import { InterceptError } from "../decision/errors.js";
 import { readInput } from "../api/input.js";
 import { API_HEADER, API_VERSION, HttpError, STATUS_OF } from "../api/client/transport.js";
+import { merged } from "../decision/merged.js";
 import { reason } from "../decision/reason.js";
 import { refuseRepeatedKeys } from "../policy/repeated-keys.js";
 import { newRecordId } from "../store/audit-log.js";
@@ -36,7 +37,7 @@ interface LogLine {
 /** Straight to the socket: a `Response` and its `Headers` would cost more than all the checks of a request. */
 function sendJson({ env: { outgoing } }: HttpContext, status: number, json: unknown): Response {
   const body = Buffer.from(JSON.stringify(json));
-  outgoing.writeHead(status, { ...JSON_HEADERS, "content-length": body.length }).end(body);
+  outgoing.writeHead(status, { "content-length": body.length, ...JSON_HEADERS }).end(body);
   return RESPONSE_ALREADY_SENT;
 }
 
@@ -109,7 +110,7 @@ export function createApp(
           if (route.uniqueKeys) refuseRepeatedKeys(body.toString(), "The request");
         }
         const request = readInput(input, { ...given, ...http.req.param() }, "request");
-        const output = await handleInScope(route, request, { ...services, credential, token, http });
+        const output = await handleInScope(route, request, { credential, token, http, ...services });
         const result = replyField ? { [replyField]: output } : (output ?? {});
         if (mediaType === "text/event-stream" && !http.env.outgoing.destroyed) {
           http.env.outgoing.once("close", release);
@@ -149,7 +150,7 @@ export function createApp(
       // A flood is counted, and does not fill the disk.
       const anonymous = status === 401 && !line.credential && !http.env.incoming.headers.authorization;
       const level = status === 429 || anonymous ? "debug" : status >= 500 ? "error" : "info";
-      log[level]({ ...line, status, ms: Math.round(ms) }, "request");
+      log[level](merged(line, { status, ms: Math.round(ms) }), "request");
       return response;
     };
     app.on(method, path, (http) => {

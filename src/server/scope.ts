@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Fields, Scope } from "../api/operation.js";
 import { InterceptError } from "../decision/errors.js";
+import { merged } from "../decision/merged.js";
 import { refuseUnknownAgent, refuse } from "../engine/ledger/commit.js";
 import { NO_SUCH } from "../engine/no-such.js";
 import { StoredSession } from "../engine/sessions/stored-session.js";
@@ -110,6 +111,6 @@ const GUARDS: Record<Scope, Guard> = {
 /** Runs a route's handler behind the check that its `scope` names. */
 export function handleInScope(route: Route, input: Fields, call: RequestContext): unknown {
   const actor = route.actorField && { [route.actorField]: call.credential.name };
-  const run = (narrowed?: Fields) => route.handle({ ...input, ...narrowed, ...actor }, call);
+  const run = (narrowed?: Fields) => route.handle(merged(input, { ...narrowed, ...actor }), call);
   return GUARDS[route.scope](call, input as ScopedInput, run);
 }

@@ -1,3 +1,4 @@
+import { merged } from "../decision/merged.js";
 import { DEVNET_USDC_MINT, onDevnet } from "../policy/devnet.js";
 import { type Policy, isFeeRecipient } from "../policy/policy.js";
 import type { Address } from "../registry/address.js";
@@ -118,7 +119,8 @@ export class Gatherer {
       if (!mints.has(mint))
         description.findings.push({ kind: "unexplained", text: `moves ${mint}, a mint that we cannot read` });
     }
-    return { observation, effects: { ...description, mints: Object.fromEntries(mints) }, prices, balances, isDevnet };
+    const effects = merged(description, { mints: Object.fromEntries(mints) });
+    return { observation, effects, prices, balances, isDevnet };
   }
 
   /** A token payment need not name its payee, who must be read to tell whether they can spend it. */

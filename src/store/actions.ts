@@ -94,28 +94,29 @@ export const actionsByTerm = async (transaction: StoreTransaction, term: string,
 export const searchActions = async (store: Reader, filter: ActionFilter, limit: number): Promise<Story[]> =>
   (await actions.newest(store, criteriaOf(filter), filter, limit)).map(parse);
 
-const signaturesOf = ({ steps, attempts }: Story) =>
-  [...attempts, ...steps].flatMap(({ signature }) => signature ?? []);
-
-/** So that the audit log can be searched by them too, each later record gets its action's recipients and signatures. */
-function indexLaterRecords(transaction: StoreTransaction, was: Story, next: Story): void {
-  const known = [...was.recipients, ...signaturesOf(was)];
-  for (const { recordId: id } of next.steps.filter(({ recordId }) => recordId !== next.id)) {
-    const isNew = !was.steps.some(({ recordId }) => recordId === id);
-    for (const term of new Set([...next.recipients, ...signaturesOf(next)])) {
-      if (isNew || !known.includes(term)) transaction.write(insertTermOfRecord, { term, id });
-    }
-  }
+/** An action's recipients and signatures, the ids of its later records, and its key. */
+function termsOf(story: Story | undefined) {
+  const terms = { searched: new Set(story?.recipients), records: new Set<string>(), keys: new Set<string>() };
+  if (!story) return terms;
+  const { id, agentId, idempotencyKey, attempts, steps } = story;
+  for (const { signature } of [...attempts, ...steps]) if (signature) terms.searched.add(signature);
+  for (const { recordId } of steps) if (recordId !== id) terms.records.add(recordId);
+  if (idempotencyKey !== undefined) terms.keys.add(keyTerm(agentId, idempotencyKey));
+  return terms;
 }
 
-function termsOf(story: Story): string[] {
-  const { id, agentId, idempotencyKey, recipients, steps } = story;
-  return [
-    ...recipients,
-    ...signaturesOf(story),
-    ...steps.flatMap(({ recordId }) => (recordId === id ? [] : recordId)),
-    ...(idempotencyKey === undefined ? [] : [keyTerm(agentId, idempotencyKey)]),
-  ];
+function indexNewTerms(transaction: StoreTransaction, was: Story | undefined, next: Story, more: string[]): void {
+  const [before, now] = [termsOf(was), termsOf(next)];
+  const added = (kind: keyof typeof now) => [...now[kind]].filter((term) => !before[kind].has(term));
+  const searched = added("searched");
+  for (const term of [...searched, ...added("records"), ...added("keys"), ...more])
+    transaction.write(insertTerm, { term, seq: next.seq });
+  if (!was) return;
+  // So that the audit log can be searched by them too, each later record gets its action's recipients and signatures.
+  for (const id of now.records) {
+    for (const term of before.records.has(id) ? searched : now.searched)
+      transaction.write(insertTermOfRecord, { term, id });
+  }
 }
 
 /** Writes an action in place of what it was, indexes what is new in it, and counts each new outcome. */
@@ -129,11 +130,7 @@ export function putAction(
   const kept = Number(state === "signed" || (next.idempotencyKey !== undefined && attempts.some(mayPay)));
   const session_id = searchable(next.sessionId);
   transaction.write(upsert, { seq, at, agent, session_id, kind, state, kept, json: JSON.stringify(next) });
-  const known = was ? termsOf(was) : [];
-  for (const term of new Set([...termsOf(next), ...terms])) {
-    if (!known.includes(term)) transaction.write(insertTerm, { term, seq });
-  }
-  if (was) indexLaterRecords(transaction, was, next);
+  indexNewTerms(transaction, was, next, terms);
   for (const { messageHash, outcome, isFinal } of attempts) {
     const before = attemptOf(was, messageHash);
     const isApproval = !isFinal && (outcome === "not_signed" || outcome === "unknown");

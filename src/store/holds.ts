@@ -45,14 +45,15 @@ const countPending = query((db, p: KeyList & { now: number }) =>
 const selectOpen = query((db, p: { now: number }) =>
   db.selectFrom("holds").select("json").where("expires_at", ">", p.now),
 );
-const selectOfShape = query((db, p: { agent: string; pattern: string; now: number }) =>
+// Given a pattern as one parameter, SQLite would compile the statement anew each time.
+const selectOfShape = query((db, p: { agent: string; shape: string; now: number }) =>
   db
     .selectFrom("holds")
     .select("json")
     .where(sql<boolean>`status || '' in ('pending', 'accepted', 'rejected', 'used')`)
     .where("expires_at", ">", p.now)
     .where("agent", "=", p.agent)
-    .where("json", "like", p.pattern),
+    .where("json", "like", sql<string>`'%' || ${p.shape} || '%'`),
 );
 const upsert = holdsTable.upsert("status", "expires_at", "json");
 const upsertPresentation = presentationsTable.upsert("at", "json");
@@ -79,7 +80,7 @@ export async function holdsOfShape(
   transaction: StoreTransaction,
   { agent, shape, now }: { agent: string; shape: string; now: number },
 ): Promise<StoredHold[]> {
-  const rows = await transaction.all(selectOfShape, { agent, now, pattern: `%${shape}%` });
+  const rows = await transaction.all(selectOfShape, { agent, now, shape });
   return rows
     .map(parse)
     .filter(({ bounds }) => bounds?.shape === shape)

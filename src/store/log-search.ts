@@ -102,7 +102,7 @@ export class LogSearch<Criteria extends Record<string, string> & { term: string 
   /** One statement, for a term that few rows have. */
   byTerm(transaction: StoreTransaction, criteria: Criteria, limit: number): Promise<Row[]> {
     const all = { value: criteria.term, from: 0, before: END, since: 0, until: END, limit, offset: 0 };
-    return transaction.all(this.#path("term").matches, { ...criteria, ...all });
+    return transaction.all(this.#path("term").matches, Object.assign(all, criteria));
   }
 
   async newest(store: Reader, criteria: Criteria, range: Period & Partial<Span>, limit: number, size = WINDOW_ROWS) {

@@ -4,6 +4,7 @@ import { judgeTransaction } from "../../decide/judge-transaction.js";
 import type { ChainStatus, Presentation, State } from "../../decide/state.js";
 import type { Decision } from "../../decision/decision.js";
 import type { Judgment } from "../../decision/judgment.js";
+import { merged } from "../../decision/merged.js";
 import { type Reason, Refusal, reason } from "../../decision/reason.js";
 import { identifier } from "../../policy/fields.js";
 import { appendEvent, newRecordId } from "../../store/audit-log.js";
@@ -75,7 +76,7 @@ export async function withDecisions<T>(
 
 async function loadAndDecide(engine: Engine, transaction: StoreTransaction, proposal: Proposal, fromChain?: FromChain) {
   const { policy } = proposal;
-  const facts = { ...proposal.facts, id: newRecordId() };
+  const facts = merged(proposal.facts, { id: newRecordId() });
   const loaded = await load(engine, transaction, proposal);
   const state = Object.assign(loaded.state, fromChain);
   let result = decide(policy, facts, state);
@@ -89,7 +90,7 @@ async function loadAndDecide(engine: Engine, transaction: StoreTransaction, prop
     result = decide(policy, facts, state);
   }
   if (result.needs === "sources") throw new Error("The gate asked twice for the sources of its values.");
-  return { ...proposal, ...loaded, ...result };
+  return merged(merged(proposal, loaded), result);
 }
 
 async function consultChain(engine: Engine, decided: Decided): Promise<FromChain> {

@@ -4,6 +4,7 @@ import { limitsOf } from "../../decide/limits.js";
 import { type Reading, rateMeter, strikesMeter, windowOf } from "../../decide/meters.js";
 import type { PortfolioHistory } from "../../decide/portfolio-history.js";
 import type { LimitState, State } from "../../decide/state.js";
+import { merged } from "../../decision/merged.js";
 import { DAY_MS, MINUTE_MS } from "../../decision/time.js";
 import type { Policy } from "../../policy/policy.js";
 import { actionOfRecord, actionsAt, actionsByTerm, keyTerm, transferTerm } from "../../store/actions.js";
@@ -64,8 +65,7 @@ export async function load(engine: Engine, transaction: StoreTransaction, { poli
     actionsAt(transaction, reservation?.actions),
     isHoldInForce ? actionOfRecord(transaction, hold.id) : undefined,
   ]);
-  const state: State = {
-    ...meters,
+  const state: State = merged(meters, {
     clock,
     pause,
     hold: facts.replacesHold ? undefined : hold,
@@ -80,7 +80,7 @@ export async function load(engine: Engine, transaction: StoreTransaction, { poli
     portfolio: fromPlainJson(portfolio) as PortfolioHistory | undefined,
     hasSession: session !== undefined,
     session: snapshot,
-  };
+  });
   const story = [state.keyed, ...ofMessage.toReversed(), ofHold].find(
     (each) => each && (each.idempotencyKey ?? idempotencyKey) === (idempotencyKey ?? each.idempotencyKey),
   );

@@ -1,6 +1,7 @@
 import type { Result } from "../../decide/decide.js";
 import { withVerdict } from "../../decide/story.js";
 import type { Decision } from "../../decision/decision.js";
+import { merged } from "../../decision/merged.js";
 import { putAction, toolTerm, transferTerm } from "../../store/actions.js";
 import { appendEvent } from "../../store/audit-log.js";
 import { forgetPresentations, putHold, putPresentation } from "../../store/holds.js";
@@ -32,7 +33,7 @@ export async function write(decided: Decided): Promise<Decision> {
   for (const each of writes.charges) charge(transaction, each);
   if (writes.reservation && story) {
     const actions = [...new Set([...(state.reservation?.actions ?? []), story.seq])];
-    putReservation(transaction, { ...writes.reservation, actions }, state.reservation);
+    putReservation(transaction, merged(writes.reservation, { actions }), state.reservation);
   }
 
   const { closed, opened, presentation } = writes.holds;
@@ -61,7 +62,7 @@ export async function write(decided: Decided): Promise<Decision> {
       ...writes.session,
     });
   }
-  if (receipt) return { ...decision, receipt };
+  if (receipt) return merged(decision, { receipt });
   return {
     ...decision,
     evaluationId: decision.hold?.id ?? decision.evaluationId,
@@ -80,8 +81,7 @@ async function appendDecision(decided: Decided) {
   for (const [name, text] of Object.entries(subject.secrets ?? {})) {
     hashes.push([name, await keepSecret(transaction, text, decision.hold?.expiresAt)]);
   }
-  const data: DecisionData = {
-    ...shown,
+  const data: DecisionData = merged(shown, {
     policyHash: policy.hash,
     group: policy.risk.group?.name,
     kind: subject.kind,
@@ -93,14 +93,20 @@ async function appendDecision(decided: Decided) {
     landing: landing?.signature && verdict !== "approved" ? { ...landing, signature: undefined } : landing,
     secrets: subject.secrets && Object.fromEntries(hashes),
     session: state.session && (await keepSecret(transaction, JSON.stringify(state.session))),
-    facts: { ...(subject.facts as object), ...writes.session?.recorded, portfolio: toPlainJson(portfolio) },
+    facts: merged(subject.facts as object, { portfolio: toPlainJson(portfolio), ...writes.session?.recorded }),
+  });
+  const [summary, at] = [summaryOf(decided), state.now];
+  const event = {
+    type: "decision",
+    agentId: policy.agent,
+    sessionId: subject.sessionId,
+    decision: verdict,
+    summary,
+    data,
   };
-  const summary = summaryOf(decided);
-  const event = { type: "decision", agentId: policy.agent, sessionId: subject.sessionId, decision: verdict };
-  const place = { id, at: state.now };
-  const receipt = await appendEvent(transaction, { ...event, summary, data }, place);
+  const receipt = await appendEvent(transaction, event, { id, at });
 
-  const story = withVerdict(decided.story, { ...event, ...place, summary, data, seq: receipt.seq });
+  const story = withVerdict(decided.story, { id, at, seq: receipt.seq, ...event });
   // A tip beside a swap is a fee, so it makes no transfer of it.
   const isTransfer = verdict === "approved" && decision.effects?.actions.some(({ action }) => action === "transfer");
   const offer = facts.signing?.offer;

@@ -2,6 +2,7 @@ import { type Made, finalMessage } from "../../custody/final-message.js";
 import { bearsSignature, signersOf } from "../../custody/signatures.js";
 import type { Offer } from "../../decide/facts.js";
 import { BLOCKHASH_EXPIRED } from "../../decide/signing.js";
+import { merged } from "../../decision/merged.js";
 import { type Reason, reason } from "../../decision/reason.js";
 import type { Policy } from "../../policy/policy.js";
 import type { Address } from "../../registry/address.js";
@@ -39,7 +40,7 @@ export async function makeOffer(
     const [made, isLive] = await Promise.all([
       isAsItCame
         ? asItCame
-        : finalMessage(policy, { ...simulation, isSentByUs: sends }, whyFixed, (each) => gatherer.simulate(each)),
+        : finalMessage(policy, merged(simulation, { isSentByUs: sends }), whyFixed, (each) => gatherer.simulate(each)),
       !(sends || hasWaited) || observation.nonceAccount !== undefined || isBlockhashLive(rpc, presented.blockhash),
     ]);
     [final, objections] = [made, isLive ? [] : [BLOCKHASH_EXPIRED]];

@@ -9,6 +9,7 @@ import { wasSigned } from "../../decide/signing.js";
 import type { Trace } from "../../decide/state.js";
 import type { Story } from "../../decide/story.js";
 import type { Decision } from "../../decision/decision.js";
+import { merged } from "../../decision/merged.js";
 import { reason } from "../../decision/reason.js";
 import type { Policy } from "../../policy/policy.js";
 import { type Transaction, decodeTransaction } from "../../solana/wire/decode.js";
@@ -97,9 +98,9 @@ async function prepare(
   if (!key || !simulation) return { proposal };
   const keepMessage = options.keepMessage === true;
   const { offer, transaction } = await makeTightenedOffer(engine, proposal, simulation, {
-    ...request,
     key: key.address,
     keepMessage,
+    ...request,
   });
   proposal.facts.signing.offer = offer;
   return { proposal, key, simulation, offered: transaction };
@@ -142,7 +143,8 @@ async function signAndWrite(decided: Decided, { key, simulation, offered }: Prep
   if (bound && bound.final_hash !== final_hash)
     final = bound.final ? decodeTransaction(Buffer.from(bound.final, "base64")) : presented;
   const finalText = final.messageBytes.equals(presented.messageBytes) ? undefined : unsignedText(final);
-  const recorded = { ...decided, subject: { ...subject, facts: { ...(subject.facts as object), final: finalText } } };
+  const facts = merged(subject.facts as object, { final: finalText });
+  const recorded: Decided = merged(decided, { subject: { ...subject, facts } });
   if (decided.decision.decision !== "approved") return { decision: await write(recorded), earlier };
 
   // A key in this process signs at once, so that the one commit holds the transaction's id too.

@@ -14,6 +14,9 @@ function mapChildren(value: unknown, map: (child: unknown) => unknown): unknown 
   if (Array.isArray(value)) return value.map(map);
   if (typeof value !== "object" || value === null) return value;
   const mapped: Record<string, unknown> = {};
-  for (const [key, child] of Object.entries(value)) if (child !== undefined) mapped[key] = map(child);
+  for (const key of Object.keys(value)) {
+    const child = (value as Record<string, unknown>)[key];
+    if (child !== undefined) mapped[key] = map(child);
+  }
   return mapped;
 }

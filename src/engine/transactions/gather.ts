@@ -137,7 +137,7 @@ export async function gatherTransaction(
     const subject = subjectOf(effects.failure ? "A transaction that fails." : "Moves nothing but fees.");
     return {
       proposal: { policy, subject, facts },
-      simulation: { ...gathered, given, presented, simulated: view.transaction, messageHash, needsUs, gatherer, rpc },
+      simulation: { given, presented, simulated: view.transaction, messageHash, needsUs, gatherer, rpc, ...gathered },
     };
   } catch (error) {
     // Whatever went wrong, the answer is a decision on record, and it is no.

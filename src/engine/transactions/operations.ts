@@ -12,6 +12,7 @@ import { guardKeyOf } from "../../custody/custody.js";
 import type { SignerInput } from "../../custody/keyring.js";
 import type { Decision } from "../../decision/decision.js";
 import { InterceptError } from "../../decision/errors.js";
+import { merged } from "../../decision/merged.js";
 import type { Policy } from "../../policy/policy.js";
 import type { TransactionInput } from "../../solana/wire/transaction-input.js";
 import type { Engine } from "../engine.js";
@@ -63,7 +64,7 @@ export function createTransactions(engine: Engine, given: SigningOptions): Handl
 
   async function signOne(policy: Policy, input: TransactionInput, options: SignOptions, sends: boolean) {
     const idempotencyKeys = options.idempotencyKey === undefined ? undefined : [options.idempotencyKey];
-    return only(await signAll(engine, policy, [input], { ...options, idempotencyKeys }, sends));
+    return only(await signAll(engine, policy, [input], merged(options, { idempotencyKeys }), sends));
   }
 
   return {
@@ -76,7 +77,9 @@ export function createTransactions(engine: Engine, given: SigningOptions): Handl
     sign: (input, options) =>
       withPolicy<Signed>(options, async (policy) => {
         const result = await signOne(policy, input, options, false);
-        return result.message ? { ...result.decision, transaction: signedText(result) } : withFirstTry(engine, result);
+        return result.message
+          ? merged(result.decision, { transaction: signedText(result) })
+          : withFirstTry(engine, result);
       }),
 
     signAll: (inputs, options) =>

@@ -101,7 +101,7 @@ export class Observer {
     const known = resolved ?? accountsOf(transaction, tables);
     const { query, watched } = this.#hints.choose(known, this.#wanted(resolved, newTables, options));
     // The node refuses to simulate with a table that does not exist, and the table's read then says so.
-    const call = { ...simulationCall(transaction.wire.toString("base64"), watched), optional: !resolved };
+    const call = { optional: !resolved, ...simulationCall(transaction.wire.toString("base64"), watched) };
     const { result, slots, ...state } = await this.#ask(query, call, options.deadline);
     const message = resolved ?? resolveMessage(transaction, this.#tables.add(tables, newTables, state.before));
     if (result === undefined) return "did not simulate the transaction";

@@ -1,3 +1,4 @@
+import { merged } from "../../decision/merged.js";
 import type { Address } from "../../registry/address.js";
 import { venueOf } from "../../registry/programs.js";
 import { SOL_MINT } from "../../registry/tokens.js";
@@ -89,8 +90,7 @@ export function describe(
   const listedCalls = checkListed(ledger, listed, { actions, flows, payments: listedPayments });
 
   const { asFee, withVenues } = rentLeft(ledger, rent, actions);
-  return {
-    ...fromBytes,
+  return merged(fromBytes, {
     listedCalls,
     touched: touchedBy(ledger),
     actions: withoutReceiptMoves(actions.sort((a, b) => a.step - b.step)),
@@ -104,7 +104,7 @@ export function describe(
     },
     net,
     provenDecimals: ledger.decimals,
-  };
+  });
 }
 
 /** Assigns lamports that arrived with no instruction: to each trade its minimum, and the rest to the last sale for SOL. */

@@ -78,12 +78,19 @@ export class Ledger {
   moveLamports(from: Holding, to: Holding, amount: bigint, as: Holder = from.holder): void {
     from.lamports -= amount;
     to.lamports += amount;
-    const flow = { mint: SOL_MINT, amount, received: amount, from: as, isLamports: true };
-    this.record(from === to ? undefined : { ...flow, to: this.receiver(as, to, true) });
+    if (from === to) return;
+    this.record({
+      mint: SOL_MINT,
+      amount,
+      received: amount,
+      from: as,
+      to: this.receiver(as, to, true),
+      isLamports: true,
+    });
   }
 
-  record(flow: Omit<Flow, "step"> | undefined): void {
-    if (flow && flow.amount > 0n) this.flows.push({ ...flow, step: this.step });
+  record({ mint, amount, received, from, to, isLamports }: Omit<Flow, "step">): void {
+    if (amount > 0n) this.flows.push({ step: this.step, mint, amount, received, from, to, isLamports });
   }
 
   /** Who a payment into this account counts as going to. If someone else can empty it, that is who. */

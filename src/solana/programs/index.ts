@@ -51,7 +51,7 @@ function fromBytes({ program, accounts, data }: Instruction): Operation[] | unde
 
   const layout = decoded?.byTag.get(tag);
   const names = layout?.accounts?.split(" ") ?? [];
-  const info: Record<string, unknown> = { ...layout?.args?.(reader), signers: accounts.slice(names.length) };
+  const info: Record<string, unknown> = { signers: accounts.slice(names.length), ...layout?.args?.(reader) };
   names.forEach((name, index) => (info[name] = accounts[index]));
   return meaningOf(layout, new Fields(info));
 }

@@ -58,7 +58,7 @@ const mint: Layout["meaning"] = (fields) => [
   { op: "mint", ...onAccount(fields), mint: fields.text("mint"), amount: amountOf(fields) },
 ];
 const burn: Layout["meaning"] = (fields) => [{ op: "burn", ...onAccount(fields), amount: amountOf(fields) }];
-const emptying = (fields: Fields) => ({ ...onAccount(fields), to: fields.text("destination") });
+const emptying = (fields: Fields) => ({ to: fields.text("destination"), ...onAccount(fields) });
 
 /** Token and Token-2022, which share their instructions. */
 export const token: CoreProgram = {

@@ -73,11 +73,12 @@ export const isTested = (program: Address, action: string): boolean =>
 /** Nothing, for an instruction that no decoder understands. */
 export function termsOf(instruction: Instruction, context: DecodeContext): Terms | undefined {
   const { program, data } = instruction;
+  const decoder = BY_PROGRAM.get(program)?.decoder;
+  if (!decoder) return undefined;
   const args = new Reader(data);
   const at = (index: number) => accountAt(instruction, index);
   const optionalAt = (index: number) => (at(index) === program ? undefined : at(index));
-  const decoder = BY_PROGRAM.get(program)?.decoder;
-  return unlessMalformed(() => decoder?.select(args)?.(args, { ...instruction, ...context, at, optionalAt }));
+  return unlessMalformed(() => decoder.select(args)?.(args, { at, optionalAt, ...instruction, ...context }));
 }
 
 export function accountsReadBy(instruction: Instruction): readonly Address[] {

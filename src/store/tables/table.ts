@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { queriesOver } from "../query-builder.js";
 import type { Dialect, Query, Value } from "../query.js";
 
@@ -81,7 +82,11 @@ export class Table<Name extends string, C extends Columns> {
       db
         .insertInto<string>(this.name)
         .values(pick(p, Object.keys(this.columns)))
-        .onConflict((conflict) => conflict.columns(this.key).doUpdateSet(pick(p, columns))),
+        .onConflict((conflict) =>
+          conflict
+            .columns(this.key)
+            .doUpdateSet(Object.fromEntries(columns.map((column) => [column, sql.ref<Value>(`excluded.${column}`)]))),
+        ),
     );
   }
 }

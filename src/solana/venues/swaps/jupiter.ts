@@ -39,7 +39,7 @@ const exactInV2: Mode = (amount, quote, bps) => ({ maxIn: amount, minOut: afterS
 
 function readBounds(args: Reader, mode: Mode): Bounds {
   const [amount, quote, slippageBps] = [args.u64(), args.u64(), args.u16()];
-  return { ...mode(amount, quote, BigInt(slippageBps)), slippageBps };
+  return { slippageBps, ...mode(amount, quote, BigInt(slippageBps)) };
 }
 
 function routeTerms(instruction: VenueInstruction, layout: Layout, bounds: Bounds, feeRates: number[]): SwapTerms {
