@@ -14,7 +14,7 @@ export function engineWithoutChain(policies: PolicySet, options: EngineOptions, 
     gatherer: undefined,
     keyring: new Map(),
     reader: ModelReader.from(options),
-    store: new Store(options, policyFiles),
+    store: new Store(options, { files: policyFiles, policies: policies.all() }),
     now: options.now ?? Date.now,
     async proposeAgain(policy, subject) {
       if (subject.kind === "tool_call") return proposeCallAgain(engine, policy, subject);

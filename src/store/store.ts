@@ -9,7 +9,7 @@ import { KeySource } from "./key-source.js";
 import type { StoreKeys } from "./keys.js";
 import { type Location, keyFileOf, parseLocation } from "./location.js";
 import { migrate, readIdentity } from "./migrations.js";
-import { PolicyStores } from "./policy-stores.js";
+import { PolicyStores, type StoreUsers } from "./policy-stores.js";
 import { fileReserve, tableReserve } from "./reserve.js";
 import { acceptRollback } from "./rollback.js";
 import { StateFolder } from "./state-folder.js";
@@ -26,7 +26,7 @@ export interface StoreOptions {
   store?: string;
   /** The secret that signs the audit log, 32 characters or more. Default: INTERCEPT_STORE_KEY, else a key file. */
   storeKey?: string;
-  /** Refuse a store that does not exist yet, in place of making it. Default: only if a policy file has used another. */
+  /** Refuse a store that does not exist yet, in place of making it. Default: only if a policy has used another. */
   storeMustExist?: boolean;
   /** How long to wait for a locked or silent store. Default 10,000. */
   storeTimeoutMs?: number;
@@ -66,12 +66,12 @@ export class Store implements StoreContext {
   /** A store in memory has none: it cannot go back, or fill a disk. */
   readonly #guard: WriteGuard | undefined;
 
-  /** `policyFiles` lead to the store that they have used. */
-  constructor(options: StoreOptions = {}, policyFiles: readonly string[] = []) {
+  /** `users` lead to the store that they have used. */
+  constructor(options: StoreOptions = {}, users: StoreUsers = {}) {
     const given = options.store ?? (process.env.INTERCEPT_STORE || undefined);
     const secret = options.storeKey ?? (process.env.INTERCEPT_STORE_KEY || undefined);
     const folder = (this.stateFolder = new StateFolder(options.stateDir));
-    this.#policyStores = new PolicyStores(policyFiles, folder);
+    this.#policyStores = new PolicyStores(users, folder);
     const location = (this.location = parseLocation(given ?? this.#policyStores.findDefault()));
     this.kind = location.kind;
     this.file = location.kind === "sqlite" ? location.file : undefined;

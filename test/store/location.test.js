@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 
 import { join } from "node:path";
 import { transformSync } from "esbuild";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { randomAddress } from "../../src/sandbox/tokens.js";
 import { Store } from "../../src/store/store.js";
 import { onEachStore, temporaryFolder } from "../support/stores.js";
 import { interceptOn } from "./open.js";
@@ -121,6 +122,29 @@ onEachStore("a policy that has used a store", (newStore, kind) => {
     await from(root, { policy, ...mistyped, storeMustExist: false }).agents.status();
     expect(await isPaused(from(root, { policy, ...mistyped }))).toBe(false);
   });
+});
+
+test("an agent and its wallet get no second store by a slip, though the policy is an object", async () => {
+  const { root, elsewhere, from } = newProject();
+  const scratch = temporaryFolder();
+  vi.stubEnv("TMPDIR", scratch);
+  const policy = { ...POLICY, wallet: randomAddress(), risk: { maxTransactionUsd: 10, dailySpendLimitUsd: 100 } };
+  await from(root, { policy, store: "ledger.db" }).agents.pause();
+
+  await expect(isPaused(from(root, { policy, store: "legder.db" }))).rejects.toThrow(/wallet \w+ has used .*ledger.db/);
+  await expect(isPaused(from(elsewhere, { policy }))).rejects.toThrow("store create");
+  expect([existsSync(join(root, "legder.db")), readdirSync(elsewhere)]).toEqual([false, []]);
+
+  const allowed = [
+    { policy, store: join(scratch, "test.db") },
+    { policy, store: "wanted.db", storeMustExist: false },
+    { policy: { ...policy, wallet: randomAddress() }, store: "other-wallet.db" },
+    { policy: { ...policy, agent: "other" }, store: "other-agent.db" },
+    // With no wallet, a name is too little to go by: a service may keep a store for each of its users.
+    { policy: POLICY, store: "ann.db" },
+    { policy: POLICY, store: "bo.db" },
+  ];
+  for (const options of allowed) expect(await from(root, options).agents.pause()).toMatchObject({ paused: true });
 });
 
 test.skipIf(process.platform === "win32")("a folder that cannot be made is an error, and no endless loop", () => {
