@@ -91,7 +91,8 @@ test("ten payments at once pass a node that takes ten requests a second and no b
     taken.push(Date.now());
     return Array.isArray(request) ? [403, error(-32403)] : undefined;
   });
-  const intercept = connect(node.url);
+  // At that rate they need most of the default timeout, which a busy machine would pass.
+  const intercept = connect(node.url, { timeoutMs: 30_000 });
   const payments = await Promise.all(
     Array.from({ length: 10 }, (_, i) => fixture.build(fixture.paySol(10n ** 7n + BigInt(i)))),
   );
