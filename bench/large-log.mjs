@@ -67,6 +67,13 @@ function copiesOf(row, { records, end }, which) {
   ].join("");
 }
 
+/** Each approval counts a cent against its agent's limits, as the ledger would have it. */
+const SPENDING = `
+  insert into buckets select name || agent, (at + 86400999) / 1000 * 1000, 10000
+    from audit, (select 'daily:' as name union select 'dailyLoss:' union select 'unlistedDestinations:') limits
+    where verdict = 'approved';
+  insert into meters select meter, sum(amount), 0 from buckets group by meter;`;
+
 /** The store's options, the policy of its busy agent, and the time of its last copy. */
 export async function largeLog(cluster, database, records) {
   const name = `bench_log_${records}`;
@@ -78,8 +85,8 @@ export async function largeLog(cluster, database, records) {
     await empty.audit.list().finally(() => empty.close());
     const facts = { policy, records, end: Date.now() };
     const copies = ["<>", "="].map((is, at) => copiesOf(rows[at], facts, `i % ${records / RARE} ${is} 1`));
-    const analyze = database === "SQLite" ? "" : "analyze audit, actions, action_terms";
-    await runSql(options, `${copies.join("")} ${analyze}`);
+    const analyze = database === "SQLite" ? "" : "analyze audit, actions, action_terms, buckets";
+    await runSql(options, `${copies.join("")} ${SPENDING} ${analyze}`);
     writeFileSync(factsFile, JSON.stringify(facts));
   }
   return { options, ...JSON.parse(readFileSync(factsFile, "utf8")), remove: () => KEPT ?? remove() };

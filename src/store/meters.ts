@@ -84,6 +84,23 @@ const selectSteps = query((db, p: Span & { step: number }) =>
     .where("frees_at", "<", p.to)
     .groupBy(sql`1`),
 );
+const selectCharges = query((db, p: Span & { singlyUntil: number }) => {
+  const within = db
+    .selectFrom("buckets")
+    .where("meter", "=", p.meter)
+    .where("frees_at", ">", p.from)
+    .where("frees_at", "<=", p.to);
+  const next = within.select("frees_at").where("frees_at", ">", p.singlyUntil).orderBy("frees_at").limit(1);
+  const last = sql<number>`coalesce(${next}, ${p.to})`;
+  return within
+    .select(["frees_at as at", "amount"])
+    .where("frees_at", "<=", last)
+    .unionAll(
+      within
+        .select([sql<number>`max(frees_at)`.as("at"), sql<number>`coalesce(sum(amount), 0)`.as("amount")])
+        .where("frees_at", ">", last),
+    );
+});
 
 /** A reading holds from the time that it was taken until its next bucket frees up. */
 type Known = { from: number; reading: Reading };
@@ -120,6 +137,10 @@ function readingOf(row: Row | undefined): Reading {
 
 export const freesWithin = async (transaction: StoreTransaction, span: Span): Promise<boolean> =>
   (await transaction.get(selectWithin, span)) !== undefined;
+
+/** The buckets of a span, singly up to the first after `singlyUntil`, and then the rest as one. */
+export const chargesWithin = (transaction: StoreTransaction, span: Span & { singlyUntil: number }) =>
+  transaction.all(selectCharges, span);
 
 export function charge(transaction: StoreTransaction, change: Charge): void {
   const { meter, at, amount } = change;

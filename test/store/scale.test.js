@@ -1,9 +1,10 @@
 // What must hold however large the store is, as counts of statements and rows, and as query plans.
+import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { searchActions } from "../../src/store/actions.js";
 import { Batch } from "../../src/store/batch.js";
 import { onEachStore, runSql } from "../support/stores.js";
-import { DAY, HOUR, PAYEE, START, STRANGER, policyOf } from "./ledger-kit.js";
+import { DAY, HOUR, MINUTE, PAYEE, START, STRANGER, policyOf } from "./ledger-kit.js";
 import { ledgerOn } from "./open.js";
 
 const FILLER = 6000;
@@ -156,6 +157,41 @@ onEachStore("a large store", (newStore, kind) => {
     expect(rows).toBeLessThan(100);
     expect((await replay({ dailySpendLimitUsd: 29 })).changed).toBe(1);
     expect((await replay({ weeklySpendLimitUsd: 59, dailySpendLimitUsd: 50 })).changed).toBe(1);
+  });
+
+  test("a replay takes older spending from the ledger, and decides as if it had read every record", async () => {
+    const { audit, agents, clock, propose } = ledgerOn(await newStore(), policyOf({ dailySpendLimitUsd: 1e6 }));
+    const payment = fc.record({
+      gap: fc.oneof(fc.nat(3000), fc.nat(6 * HOUR)),
+      usd: fc.integer({ min: 1, max: 30 }),
+      fees: fc.nat(2),
+      lead: fc.constantFrom(0, 0, 20 * MINUTE),
+      isUnsigned: fc.constantFrom(false, false, false, true),
+    });
+    const times = [];
+    for (const { gap, lead, isUnsigned, ...cost } of fc.sample(payment, { seed: 16, numRuns: 150 })) {
+      times.push((clock.now += gap));
+      await propose({ ...cost, landing: { needsUs: isUnsigned, clusterTime: clock.now + lead } });
+      if (!isUnsigned) continue;
+      clock.now += 3 * MINUTE;
+      await agents.settle();
+    }
+
+    for (const risk of [
+      { dailySpendLimitUsd: 200 },
+      { dailySpendLimitUsd: 1e6, dailyLossLimitUsd: 10 },
+      { dailySpendLimitUsd: 1e6, weeklySpendLimitUsd: 1100, monthlySpendLimitUsd: 1600 },
+    ]) {
+      for (const since of [times[70], times[125] - 10 * MINUTE]) {
+        const replay = (more) => watching(() => audit.replay({ policy: policyOf({ ...risk, ...more }), since }));
+        // The ledger has no sum for this group, so the records are read.
+        const read = await replay({ group: { name: "new", dailySpendLimitUsd: 1e6 } });
+        const summed = await replay();
+        expect(summed.result).toEqual(read.result);
+        expect(summed.result.changed).toBeGreaterThan(0);
+        expect(summed.statements.length).toBeLessThan(read.statements.length);
+      }
+    }
   });
 
   test("a replay counts an old approval with a durable nonce, which can still land", async () => {

@@ -1,20 +1,19 @@
 import type { ReplayReport } from "../../api/schemas/audit.js";
 import { decide } from "../../decide/decide.js";
 import type { Facts } from "../../decide/facts.js";
-import { checkLimits, limitsOf } from "../../decide/limits.js";
+import { checkLimits } from "../../decide/limits.js";
 import type { SessionSnapshot } from "../../decide/permits/evidence.js";
 import { asSettled } from "../../decide/reservations.js";
-import { type Charge, windowOf } from "../../decide/meters.js";
+import type { Charge } from "../../decide/meters.js";
 import type { Reservation, State, StoredHold } from "../../decide/state.js";
 import type { Code } from "../../decision/codes.js";
 import type { Decision } from "../../decision/decision.js";
-import { HOUR_MS, MINUTE_MS } from "../../decision/time.js";
+import type { Reason } from "../../decision/reason.js";
 import type { Policy } from "../../policy/policy.js";
 import { type AuditRecord, recordOf } from "../../store/audit-log.js";
 import { rowsFrom } from "../../store/audit-search.js";
-import { spanOf } from "../../store/log-search.js";
 import { charge } from "../../store/meters.js";
-import { changeReservation, durableFreeingAfter, findReservation, putReservation } from "../../store/reservations.js";
+import { changeReservation, findReservation, putReservation } from "../../store/reservations.js";
 import { readSecret } from "../../store/secrets.js";
 import { Store, type StoreTransaction } from "../../store/store.js";
 import type { Engine } from "../engine.js";
@@ -23,6 +22,7 @@ import { loadMeters } from "../ledger/load.js";
 import type { SettlementData } from "../ledger/settlement.js";
 import { recordedProposal } from "../sessions/recorded-call.js";
 import { type TransactionRecord, recordedFacts } from "../transactions/record.js";
+import { startReplay } from "./replay-start.js";
 
 /** What people, the chain or the clock did. Another policy would not have changed it. */
 const AS_RECORDED = new Set<Code>([
@@ -44,7 +44,7 @@ export async function replay(engine: Engine, policy: Policy, since: number, limi
   const report: ReplayReport = { replayed: 0, skipped: 0, before: tally(), after: tally(), changed: 0, changes: [] };
   const ledger = new Store({ store: ":memory:" });
   try {
-    const from = await engine.store.read((transaction) => firstThatCounts(transaction, policy, since));
+    const { from, isUncounted } = await startReplay(engine.store, ledger, policy, since);
     for await (const row of rowsFrom(engine.store, from, policy.risk.group ? undefined : policy.agent)) {
       const record = recordOf(row);
       if (record.type === "settlement") await ledger.transaction((transaction) => release(transaction, record));
@@ -59,7 +59,7 @@ export async function replay(engine: Engine, policy: Policy, since: number, limi
       if (!decision) {
         if (asked) report.skipped++;
         const shares = agentId === policy.agent || (data.group !== undefined && data.group === policy.risk.group?.name);
-        if (shares && before === "approved")
+        if (shares && before === "approved" && isUncounted(record))
           await ledger.transaction((transaction) => countAsItWent(transaction, { ...policy, agent: agentId }, record));
         continue;
       }
@@ -77,17 +77,6 @@ export async function replay(engine: Engine, policy: Policy, since: number, limi
   }
 }
 
-/** The place in the log before which nothing can still count against one of the policy's limits at `since`. */
-async function firstThatCounts(transaction: StoreTransaction, policy: Policy, since: number): Promise<number> {
-  if (policy.wallet === undefined) return (await spanOf(transaction, { since: since - 2 * MINUTE_MS })).from;
-  const windows = limitsOf(policy, Object.keys(policy.recipientLimits)).map(({ meter }) => windowOf(meter));
-  // Spending is dated by the cluster's clock where that is ahead of ours.
-  const start = since - Math.max(0, ...windows) - HOUR_MS;
-  const durable = await durableFreeingAfter(transaction, start);
-  const { from } = await spanOf(transaction, { since: start });
-  return durable.reduce((first, { actions = [0] }) => Math.min(first, ...actions), from);
-}
-
 interface Inputs {
   facts: Facts;
   session: SessionSnapshot | undefined;
@@ -100,19 +89,21 @@ async function inputsOf(
   record: AuditRecord,
   data: DecisionData,
 ): Promise<Inputs | undefined> {
-  const { subject, whole, snapshot } = await engine.store.read(async (transaction) => ({
-    ...(await subjectOf(transaction, record)),
-    snapshot: data.session && (await readSecret(transaction, data.session)),
-  }));
-  if (!subject || !whole) return undefined;
+  const { session: hash, kind } = data;
+  const snapshot = hash && (await engine.store.read((transaction) => readSecret(transaction, hash)));
   const session = snapshot ? (JSON.parse(snapshot) as SessionSnapshot) : undefined;
   const facts =
-    subject.kind === "tool_call"
-      ? { given: [], call: recordedProposal(policy, subject) }
-      : recordedFacts(subject.facts as TransactionRecord);
+    kind === "transaction" ? recordedFacts(data.facts as TransactionRecord) : await callFacts(engine, policy, record);
+  if (!facts) return undefined;
   const kept = data.reasons.filter(({ code }) => AS_RECORDED.has(code) && code !== facts.given[0]?.code);
   const given = [...facts.given, ...kept];
   return { facts: { ...facts, id: record.id, actionKey: record.id, landing: data.landing, given }, session };
+}
+
+/** Nothing, if any of the call's text has expired. */
+async function callFacts({ store }: Engine, policy: Policy, record: AuditRecord) {
+  const found = await store.read((transaction) => subjectOf(transaction, record));
+  return found?.whole ? { given: [] as Reason[], call: recordedProposal(policy, found.subject) } : undefined;
 }
 
 async function stateAt(transaction: StoreTransaction, policy: Policy, { at, data }: AuditRecord): Promise<State> {
