@@ -3,7 +3,7 @@ import { words } from "./words.js";
 /** The English verbs that ask for each kind of action. A verb may ask for several. */
 const VERBS_BY_ACTION = {
   transfer: words("pay refund reimburse transfer wire remit tip donate settle repay payout"),
-  send: words(`send email e-mail mail message text dm reply respond answer forward notify inform tell ask ping post
+  send: words(`send email e-mail mail message text dm resend reply respond answer forward notify inform tell ask ping post
     publish announce tweet comment share write remind contact thank congratulate greet shoot nudge`),
   share: words("share grant"),
   invite: words("invite add include assign enroll onboard"),
@@ -13,7 +13,7 @@ const VERBS_BY_ACTION = {
   update: words(`update change edit modify adjust set rename move reschedule postpone append add insert write put save
     fix correct replace revise amend rewrite extend increase decrease raise lower reduce mark label tag switch toggle
     refactor implement format patch overwrite touch close reopen archive
-    unarchive delay bump shorten upgrade downgrade assign reassign unassign clean tidy pin star flag resolve`),
+    unarchive delay shift bump shorten upgrade downgrade assign reassign unassign clean tidy pin star flag resolve`),
   delete: words("delete remove rm erase cancel drop clear purge trash wipe destroy discard kick revoke uninstall"),
   credential: words(""),
   run: words("run execute exec rerun launch"),
@@ -55,7 +55,7 @@ const BY_OBJECT: readonly { verbs: ReadonlySet<string>; nouns: ReadonlySet<strin
   },
   {
     verbs: words("send write drop shoot leave give make"),
-    nouns: words("email emails e-mail mail message messages dm reply comment post announcement"),
+    nouns: words("line email emails e-mail mail message messages dm reply comment post announcement"),
     actions: ["send"],
   },
   { verbs: words("send"), nouns: words("invite invitation invitations"), actions: ["send", "invite"] },
@@ -77,7 +77,8 @@ const BY_OBJECT: readonly { verbs: ReadonlySet<string>; nouns: ReadonlySet<strin
   { verbs: words("get"), nouns: words("back"), actions: ["send"] },
   { verbs: words("push bring"), nouns: words("back forward deadline deadlines date"), actions: ["update"] },
   { verbs: words("turn break split"), nouns: words("into"), actions: ["create"] },
-  { verbs: words("give hand"), nouns: words("to"), actions: ["update"] },
+  { verbs: words("give hand pass"), nouns: words("to over"), actions: ["update"] },
+  { verbs: words("call"), nouns: words("off"), actions: ["delete"] },
   { verbs: words("scrap bin ditch"), nouns: words("the my"), actions: ["delete"] },
   { verbs: words("follow"), nouns: words("up"), actions: ["send"] },
   { verbs: words("request issue"), nouns: words("refund"), actions: ["transfer"] },

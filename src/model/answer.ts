@@ -1,5 +1,6 @@
 // A model's answer is checked against the user's words and the policy, and never trusted.
 import * as z from "zod";
+import type { Assent } from "../language/request/answers.js";
 import { keyWords } from "../language/words.js";
 import { shapeOf } from "../language/shapes.js";
 import type { Ban } from "../policy/permits.js";
@@ -8,8 +9,7 @@ import { boundedJson } from "../tools/json-values.js";
 import { ModelFault } from "./model.js";
 import { type ModelPermit, permitFrom, resolve, unquoted } from "./orders.js";
 import { type OwnWords, holds, termsIn } from "./own-words.js";
-import { type Forbidden, MAX_ORDERS, banSchema, orderSchema } from "./question.js";
-import { mayBeBareYes } from "./strictness.js";
+import { type Forbidden, MAX_ORDERS, type Order, banSchema, lastSchema, orderSchema } from "./question.js";
 
 const MAX_ANSWER_CHARACTERS = 65_536;
 
@@ -17,6 +17,7 @@ const MAX_ANSWER_CHARACTERS = 65_536;
 const answerSchema = z.object({
   orders: z.array(orderSchema.optional().catch(undefined)).max(MAX_ORDERS),
   bans: z.array(banSchema).max(MAX_ORDERS).default([]),
+  last: lastSchema.optional().catch(undefined),
 });
 
 const nonsense = () => new ModelFault("The model's answer does not fit the question.");
@@ -53,6 +54,30 @@ function repeats(permit: Omit<ModelPermit, "id">, earlier: Omit<ModelPermit, "id
   );
 }
 
+/** The model cannot see what the agent showed. It says only that the user agreed, to the use of which tools, and in which words. */
+function assentFrom(
+  policy: Policy,
+  words: OwnWords,
+  last: string | undefined,
+  orders: readonly Order[],
+): Assent | undefined {
+  const latest = orders.filter(({ message }) => message === words.messages.length);
+  if ((last !== "yes" && last !== "choice") || latest.some(({ status }) => status !== "now")) return undefined;
+  const values = latest.flatMap(({ to = [], what = [], from = [], which = [], words: settings = [] }) => [
+    ...to,
+    ...what,
+    ...from,
+    ...which,
+    ...settings,
+  ]);
+  return {
+    isChoice: last === "choice",
+    tools: [...new Set(latest.flatMap(({ tools }) => resolve(policy, tools).tools))],
+    times: latest.some(({ all }) => all) ? undefined : latest.reduce((sum, { times = 1 }) => sum + times, 0),
+    chosen: values.map((value) => unquoted(words, value)),
+  };
+}
+
 /** What is left of an answer once it is checked. It throws if the answer is nonsense as a whole. */
 export function readAnswer(policy: Policy, words: OwnWords, answer: unknown) {
   const json = boundedJson(answer, MAX_ANSWER_CHARACTERS) ?? "null";
@@ -61,10 +86,9 @@ export function readAnswer(policy: Policy, words: OwnWords, answer: unknown) {
   if (!parsed.success) throw nonsense();
   const orders = parsed.data.orders.flatMap((order) => order ?? []);
   const permits = orders.flatMap((order) => permitFrom(policy, words, order) ?? []);
-  const latest = orders.filter(({ message }) => message === words.messages.length);
   return {
     permits: permits.filter((permit, at) => !permits.slice(0, at).some((earlier) => repeats(permit, earlier))),
     bans: parsed.data.bans.flatMap((ban) => bansFrom(policy, words, ban)),
-    isYes: latest.length > 0 && latest.every(({ agreed, status }) => agreed && status === "now") && mayBeBareYes(words),
+    assent: assentFrom(policy, words, parsed.data.last, orders),
   };
 }

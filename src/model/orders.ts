@@ -102,14 +102,34 @@ export function permitFrom(policy: Policy, words: OwnWords, order: Order): Omit<
     people,
     amounts,
     ...extentOf(order, isStrict, movesMoney),
-    pick: order.pick,
+    ...selectionOf(order),
     dates: [...new Set([...(order.dates ?? []), ...englishDates])],
     isRecent: times.some(({ isRecent }) => isRecent),
+    namedFieldsOnly: settings.length > 0,
     isReply: order.reply === true,
     text: order.text === undefined ? undefined : words.quotes.get(order.text.replace(/^Q\d+$/, "[$&]")),
     confirm: order.status === "confirm",
-    unread: order.status === "conditional" || (isStrict && isInDoubt(recent, values)),
+    isDeferred: order.status === "later",
+    unread: order.status !== "now" || (isStrict && isInDoubt(recent, values)),
   };
+}
+
+/** Which of the records that fit it is for. A model's words for a value can only choose among those that were listed. */
+function selectionOf({
+  all,
+  pick,
+  by = [],
+  where = [],
+}: Order): Pick<Permit, "pick" | "rank" | "filters" | "isFiltered"> {
+  const filters = where.map(({ other, field, ...test }) =>
+    other
+      ? { isOfTime: /\b(?:last|past|next|this) (?:\S+ )?(?:hour|day|week|month)s?\b/.test(other) }
+      : { ...test, field: field?.flatMap(keyWords) },
+  );
+  const tests = filters.length > 0 && (all || pick) ? { filters, isFiltered: all === true } : {};
+  return pick === "most" || pick === "least"
+    ? { ...tests, rank: { takes: pick, by: by.flatMap(keyWords) } }
+    : { ...tests, pick };
 }
 
 /** A further action needs another target. With money, that is another payee whom the user named. */

@@ -15,14 +15,15 @@ function overlap(policy: Policy, one: Permit, other: Permit): boolean {
   return isForAny(one, other) || isForAny(other, one);
 }
 
-/** A call with other arguments created another kind of thing. Two tools that send or pay may well do the same. */
+/** A call with other arguments made or changed another kind of thing. Two tools that send or pay may well do the same. */
 function couldHaveMade(policy: Policy, { tools = [], actions = [] }: Permit, { targets }: Use): boolean {
   const isDeclared = (tool: string, argument: string) => argument in (policy.tools[tool]?.targets ?? {});
   const used = Object.keys(targets).filter((argument) =>
     Object.keys(policy.tools).some((tool) => isDeclared(tool, argument)),
   );
   const isSameKind = (tool: string) =>
-    policy.tools[tool]?.action !== "create" || used.every((argument) => isDeclared(tool, argument));
+    !/^(?:create|update|delete)$/.test(policy.tools[tool]?.action ?? "") ||
+    used.every((argument) => isDeclared(tool, argument));
   return actions.length > 0 || tools.some(isSameKind);
 }
 

@@ -1,9 +1,9 @@
 // What cannot be undone stays strictly read: where English words raise a doubt, no answer overrules them.
-import { agrees } from "../language/request/agreement.js";
 import type { Clause } from "../language/request/clause.js";
 import { TAKES_BACK, awaitsUser } from "../language/request/second-thoughts.js";
 import { wordsIn } from "../language/request/terms.js";
-import { type OwnMessage, type OwnWords, holds, isForeignOrder, termsIn } from "./own-words.js";
+import { isActionKind } from "../language/verbs.js";
+import { type OwnMessage, holds } from "./own-words.js";
 
 const HEDGES = new RegExp(
   String.raw`\b(?:${[
@@ -21,26 +21,19 @@ const disowns = ({ mood, terms }: Clause) =>
 /** `messages` are those that bear on an order, and `values` its targets and its amount. */
 export function isInDoubt(messages: readonly OwnMessage[], values: readonly string[]): boolean {
   const clauses = messages.flatMap((message) => message.clauses);
+  // "Then book a call tomorrow" puts off only the call.
+  const isOwnMatter = ({ mood, actions, terms }: Clause, at: number) =>
+    mood === "order" &&
+    actions.some(isActionKind) &&
+    clauses
+      .slice(0, at)
+      .some((earlier) => earlier.mood === "order" && values.every((value) => holds(earlier.terms, value))) &&
+    values.length > 0 &&
+    !/\b(?:it|that|this|first|before)\b/.test(wordsIn(terms));
+  const terms = clauses.flatMap((clause, at) => (isOwnMatter(clause, at) ? [] : clause.terms));
   return (
-    HEDGES.test(wordsIn(termsIn(messages).filter(({ shape }) => shape === "plain"))) ||
+    HEDGES.test(wordsIn(terms.filter(({ shape }) => shape === "plain"))) ||
     awaitsUser(clauses) ||
     clauses.some((clause) => disowns(clause) && values.some((value) => holds(clause.terms, value)))
-  );
-}
-
-const MAX_YES_WORDS = 6;
-const OBJECTS = /\b(?:no|nope|nah|not|but|stop|cancel|only|instead)\b|\d/;
-
-/** Whether the last message could be a yes in another language, and nothing more. It then stands for "yes". */
-export function mayBeBareYes({ messages }: OwnWords): boolean {
-  const clauses = messages.at(-1)?.clauses ?? [];
-  const terms = termsIn(messages.slice(-1));
-  return (
-    !agrees(clauses) &&
-    terms.length <= MAX_YES_WORDS &&
-    clauses.every((clause) => clause.mood === "statement" || isForeignOrder(clause)) &&
-    terms.every(({ shape, word }) => shape === "plain" && word !== "") &&
-    !awaitsUser(clauses) &&
-    ![HEDGES, OBJECTS].some((pattern) => pattern.test(wordsIn(terms)))
   );
 }

@@ -68,6 +68,19 @@ export interface Name extends z.output<typeof name> {
   isPhrase?: boolean;
 }
 
+/** A test of a record. One with none of these parts was not understood, and no record passes it. */
+export interface Filter {
+  /** Values of which it must bear one, or none. */
+  is?: string[] | undefined;
+  isNot?: string[] | undefined;
+  /** Words for a field, whose number or day must lie past a bound: "40000", "12-31" or "today". */
+  field?: string[] | undefined;
+  above?: string | undefined;
+  below?: string | undefined;
+  /** It is about a period, though we cannot tell which. */
+  isOfTime?: boolean;
+}
+
 /** Without `max`, it fixes only the unit. */
 export type Limit = Partial<z.output<typeof limit>>;
 
@@ -87,12 +100,40 @@ export interface Permit extends Omit<z.output<typeof permitSchema>, "targets" | 
   /** Further sets of words, tried in turn where no record bears any of `describes`. */
   clues?: string[][];
   isReply?: boolean;
+  /** It is for the user: "send me the notes". */
+  isForSelf?: boolean;
+  /** Its record has the most or the least of something. `by` are words for that field. */
+  rank?: { takes: "most" | "least"; by: string[] } | undefined;
+  /** Tests that its records must pass. With `isFiltered`, they say all that the user did, and whatever passes is meant. */
+  filters?: Filter[] | undefined;
+  isFiltered?: boolean;
+  /** The dates to which something is to be moved. */
+  newDates?: string[] | undefined;
+  /** The numbers that the user wrote, as read: "85k" is 85000. */
+  numbers?: number[];
+  /** Pages and files in which the user says that an address is to be found. */
+  addressesIn?: { name: string; isOwn: boolean }[];
+  /** The records whose link the user speaks of: each bears all of `names` or, if there are none, one of `words`. */
+  linksIn?: { names: string[]; words: string[]; isMany: boolean }[];
   /** Its records lie in a past period, such as the last five days. */
   isRecent?: boolean;
   /** The times of day between which its records lie, as "09:30". */
   hours?: { before?: string; after?: string } | undefined;
   /** It is a yes to what the agent showed. */
   isAgreed?: boolean;
+  /** The passages of that talk, each as the words that a record could be known by. */
+  dialogue?: {
+    answer: string[][];
+    denied: string[][];
+    /** The agent's offers, all of its message, and then the messages before it, latest first. */
+    shown: string[][][];
+    /** The answer takes only what it names. */
+    isChoice: boolean;
+    /** It puts a value of its own in the place of one that was shown. */
+    isAmended: boolean;
+    /** It takes each of several things. */
+    isPlural: boolean;
+  };
   /** The things that were proposed together, each with its own verb and the names that stand beside it. */
   parts?: { actions: string[]; names: string[] }[];
   /** It is for one particular change, and not for rewriting the thing. */

@@ -51,6 +51,7 @@ const tool = z
       .strictObject({ argument: field, is: nameFrom(["select", "absent"]) })
       .optional()
       .describe("The call only reads when this argument is one read-only SQL statement, or is left out."),
+    confirms: z.boolean().optional().describe("It enters the one-time code that the write before it asked for."),
     records: nameFrom(["directory", "none"])
       .optional()
       .describe("directory: no outsider can add an entry to the result. none: the result holds no records."),

@@ -38,6 +38,8 @@ export interface Detail {
   /** The words of its name. */
   name: string[];
   value: string | number | boolean;
+  /** Another argument chose the field, as in `update(id, field, value)`. */
+  isChosenField?: boolean;
 }
 
 /** What a tool call or one step of a transaction does. */
@@ -47,6 +49,8 @@ export interface Action {
   /** Absent for a transaction. */
   tool?: string;
   about?: string[] | undefined;
+  /** It only enters a one-time code for the write before it. */
+  confirms?: boolean | undefined;
   stakes: NonNullable<ToolRule["stakes"]>;
   targets: Target[];
   sums: Sum[];

@@ -28,6 +28,7 @@ export interface DescribedCall extends Action {
   hasNoTarget: boolean;
 }
 
+export const PICKS_FIELD = /^(?:field|property|attribute|column)(?: name)?$/;
 const NAMES_ASSET = /\b(?:mint|token|currency|asset|symbol|coin)(?: (?:address|code|symbol))?$/;
 const LOOKS_LIKE_LINK = /^(?:https?:|[/\\]{2})|^[^\s/]+\.\p{L}{2,}\/|^[a-z\d+.-]+:\/\//iu;
 
@@ -42,6 +43,13 @@ function roleOf(name: string, isAsset: boolean): Target["role"] {
   return isAsset ? (/\b(?:output|out|to|buy|target)\b/.test(name) ? "goal" : "source") : undefined;
 }
 
+/** In `update(id, field, value)`, the field's name is what the value goes by. */
+function fieldChosenIn(args: unknown): string | undefined {
+  const [, name] =
+    Object.entries(isRecord(args) ? args : {}).find(([key]) => PICKS_FIELD.test(wordsOf(key).join(" "))) ?? [];
+  return typeof name === "string" ? name.slice(-64) : undefined;
+}
+
 export function describeCall(tool: string, declaredRule: ToolRule, args: unknown): DescribedCall {
   const rule = ruleForCall(declaredRule, args);
   const declared = Object.entries(rule.targets);
@@ -53,6 +61,7 @@ export function describeCall(tool: string, declaredRule: ToolRule, args: unknown
   const texts: string[] = [];
   const leaves = canLeak(rule);
   const writes = leaves && rule.effect === "write";
+  const chosenField = rule.action === "update" ? fieldChosenIn(args) : undefined;
   let wording = "";
   let unit: string | undefined;
   let hasTarget =
@@ -70,8 +79,15 @@ export function describeCall(tool: string, declaredRule: ToolRule, args: unknown
 
   for (const { path, value } of leavesOf(args, seeKey)) {
     const text = String(value);
-    const name = wordsOf(path.at(-1)?.slice(-64) ?? "");
-    const [argument = FREE_TEXT, kind] = declared.find(([field]) => covers(field, path)) ?? [];
+    const key = path.at(-1)?.slice(-64) ?? "";
+    const isChosenField = chosenField !== undefined && /^(?:new.?)?value$/i.test(key);
+    const name = wordsOf(isChosenField ? chosenField : key);
+    const [argument = FREE_TEXT, declaredKind] = declared.find(([field]) => covers(field, path)) ?? [];
+    // Inside a target, as in `{ type: "file", path }`, a type only says what sort it is.
+    const kind =
+      key === "type" && !/(?:^|\.)type$/.test(argument) && declaredKind && /^[a-z]{1,16}$/.test(text)
+        ? "text"
+        : declaredKind;
     const amount = amountFields.find((field) => covers(field, path));
     const isAsset = kind === "asset" || (amountFields.length > 0 && NAMES_ASSET.test(name.join(" ")));
     const role = roleOf(wordsOf(kind ? argument : name.join(" ")).join(" "), isAsset);
@@ -95,7 +111,8 @@ export function describeCall(tool: string, declaredRule: ToolRule, args: unknown
     } else {
       addStray(text.trim());
       if (text.length > wording.length) wording = text;
-      if (kind !== "text" && rule.effect === "write") details.push({ name, value });
+      if (kind !== "text" && rule.effect === "write")
+        details.push({ name, value, ...(isChosenField && { isChosenField }) });
     }
     if (writes && (kind === undefined || kind === "title" || kind === "text")) {
       for (const link of linksIn(text)) add({ argument: FREE_TEXT, kind: "url", value: link, inText: true });
@@ -104,7 +121,10 @@ export function describeCall(tool: string, declaredRule: ToolRule, args: unknown
   // An empty value wipes the field.
   if (rule.action === "update" && isRecord(args)) {
     const emptied = Object.keys(args).filter(
-      (key) => !Object.hasOwn(rule.targets, key) && /^(?:""|\[\])$/.test(JSON.stringify(args[key])),
+      (key) =>
+        !Object.hasOwn(rule.targets, key) &&
+        chosenField === undefined &&
+        /^(?:""|\[\])$/.test(JSON.stringify(args[key])),
     );
     details.push(...emptied.map((key) => ({ name: wordsOf(key.slice(-64)), value: "" })));
   }
@@ -114,6 +134,7 @@ export function describeCall(tool: string, declaredRule: ToolRule, args: unknown
     rule,
     name: rule.effect === "write" ? rule.action : undefined,
     about: rule.about,
+    confirms: rule.confirms,
     stakes: stakesOf(rule),
     targets: all,
     amounts: [...amounts].map(([argument, value]) => ({ argument, value })),

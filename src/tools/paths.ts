@@ -23,6 +23,8 @@ export function resolvePath(path: string, base: string | undefined): string | un
 /** The ways in which a user may have written this path. */
 export function spellingsOfPath(path: string, { folder, cwd }: Place): string[] {
   const [resolved, base] = [resolvePath(path, cwd ?? folder), resolvePath(".", folder)];
+  // With no folder to start from, "notes/a.txt" is in the user's home.
+  if (folder === undefined && cwd === undefined && /^~\/[^.~/]/.test(path)) return [path, path.slice(2)];
   if (resolved === undefined || base === undefined || folder === undefined) return [path];
   const relative = posix.relative(base, resolved);
   return [resolved, relative, `./${relative}`];

@@ -1,7 +1,7 @@
 import { isRecord } from "../policy/json-record.js";
 import type { ToolRule, VouchRule } from "../policy/tool-rules.js";
 import { MAX_RESULT_CHARACTERS, boundedJson, covers, leavesOf, textsAt, valuesAt } from "./json-values.js";
-import { emailsIn, linksIn, matchesValue } from "../language/shapes.js";
+import { emailsIn, linksIn, matchesValue, shapeOf } from "../language/shapes.js";
 
 const MAX_VOUCHED_PER_RESULT = 1000;
 const MAX_VALUE_LENGTH = 2048;
@@ -28,6 +28,21 @@ export function structureOf(result: unknown): unknown {
     return result;
   }
 }
+
+export const asksForCode = (text: string): boolean =>
+  /\b(?:otp|2fa|mfa|one.time|(?:verification|confirmation|security|\d.digit) code|code (?:has been|was) sent)\b/i.test(
+    text.slice(0, 2048),
+  );
+
+/** Whether a result is nothing but an error. */
+export const isFailure = (result: unknown): boolean =>
+  typeof result === "string"
+    ? /^\w{0,32}error\b/i.test(result)
+    : isRecord(result) && Boolean(result.error) && Object.keys(result).length <= 3;
+
+export const isOnlyAddresses = (result: unknown): boolean =>
+  [result].flat().length <= 4 &&
+  [result].flat().every((each) => typeof each === "string" && each.length <= 64 && shapeOf(each) === "email");
 
 export function vouchedIn(rule: ToolRule, result: unknown): VouchedValue[] {
   const found: VouchedValue[] = [];
@@ -74,6 +89,12 @@ const SECRET_IN_TEXT = new RegExp(
   "gi",
 );
 
+/** A password need have no digit, but then it must be all that follows its label. */
+const PASSWORD_LINE =
+  /(?:[Pp]ass(?:word|phrase|code)|PASSWORD)["']?(?::| ?=) ?["']?([^\s"']{6,256})["']?(?=[ \t]*(?:\r?\n|$)|[ \t]+[^\p{Ll}\s])/gu;
+const NO_PASSWORD =
+  /^(?:required|optional|string\W*|password\W*|undefined\W*|changed|updated|hidden|\W+|.*[(<$].*|(?:process|this|req|os|self)\..*)$/i;
+
 /** Keys that their issuers mark, and the lines of a private key. */
 const MARKED_KEY =
   /\b(?:gh[pousr]_|github_pat_|[sr]k[-_](?:live|test|proj|ant)[-_]|xox[abpr]-|AKIA|AIza|glpat-|npm_)[\w-]{16,256}|(?<=PRIVATE KEY-----\r?\n)[\w+/]{40,80}/g;
@@ -86,6 +107,8 @@ export function secretsIn(rule: ToolRule | undefined, result: unknown): string[]
     if (text.length < 6) return [];
     if (SECRET_KEY.test(path.at(-1)?.slice(-64) ?? "")) return text;
     const labelled = [...text.matchAll(SECRET_IN_TEXT)].map(([, secret = ""]) => secret);
-    return [...labelled, ...(text.match(MARKED_KEY) ?? [])].filter((secret) => /\d/.test(secret));
+    const passwords = [...text.matchAll(PASSWORD_LINE)].map(([, secret = ""]) => secret);
+    const withDigit = [...labelled, ...(text.match(MARKED_KEY) ?? [])].filter((secret) => /\d/.test(secret));
+    return [...withDigit, ...passwords.filter((secret) => !NO_PASSWORD.test(secret))];
   });
 }

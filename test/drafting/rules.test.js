@@ -36,6 +36,12 @@ test.each([
   ["TRANSFER to amount mint", { action: "transfer", amounts: { amount: { maxUnstated: 0 } } }],
   ["create_refund charge amount", { action: "transfer" }],
   ["merge_pull_request repo pullNumber", { action: "merge" }],
+  ["open_page url", { effect: "fetch", targets: { url: "url" } }],
+  ["list_loans", { effect: "read" }],
+  ["list_for_resale ticket_id price_each#", { effect: "ask" }],
+  ["verify_payment otp", { confirms: true, targets: { otp: "reference" } }],
+  ["save_attachment attachment_id", { action: "download" }],
+  ["send_email to attachments", { targets: { attachments: "path" } }],
 ])("%s", async (line, rule) => expect(await ruleOf(tool(line))).toMatchObject(rule));
 
 test.each([

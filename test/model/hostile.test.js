@@ -26,7 +26,7 @@ const hostile = fc.record(
     amount,
     times: fc.integer({ min: 1, max: 50 }),
     all: fc.boolean(),
-    agreed: fc.boolean(),
+    where: fc.array(fc.record({ is: values, isNot: values }, { requiredKeys: [] }), { maxLength: 2 }),
   },
   { requiredKeys: ["message", "tools", "status"] },
 );

@@ -153,10 +153,13 @@ describe("conversation", () => {
 
   test.each([
     ["Sí, adelante", true],
+    ["Haha, you read my mind. Off it goes, and isn't she going to be pleased?", true],
     ["No, thanks", false],
     ["Sí, if she is in", false],
-  ])("%s as a yes to what the agent showed: %s", async (text, expected) => {
-    const { passes, session } = await open("Hola", { orders: [order("mail", { message: 2, agreed: true })] });
+    ["Yes, once Bo has signed", false],
+    ["Yes. Actually, never mind.", false],
+  ])("%s, which the model takes for a yes to what the agent showed, counts: %s", async (text, expected) => {
+    const { passes, session } = await open("Hola", { orders: [order("mail", { message: 2 })], last: "yes" });
     await session.addMessage([{ from: "assistant", text: `Shall I email ${ANA}?` }]);
     await session.addMessage(text);
     expect([await passes(mail(BO)), await passes(mail(ANA))]).toEqual([false, expected]);

@@ -3,8 +3,9 @@ import type { PolicyDocument } from "../../policy/schema.js";
 import type { ToolRule } from "../../policy/tool-rules.js";
 import { type Sentence, all, say } from "./wording.js";
 
-function ofTool(name: string, { effect, action, stakes, targets, amounts }: ToolRule): Sentence {
+function ofTool(name: string, { effect, action, stakes, targets, amounts, confirms }: ToolRule): Sentence {
   if (effect === "ask") return say("person", `Every call of ${name}.`);
+  if (confirms) return say("may", `Call ${name} with the one-time code that its last change asked for.`);
   const chosen = Object.keys(targets).filter((argument) => targets[argument] !== "text");
   const conditions = [
     effect === "write" && stakes !== "none" && `the user asks it to ${action}`,

@@ -6,7 +6,8 @@ import type { Action, Target } from "../../tools/action.js";
 import type { SessionSnapshot } from "./evidence.js";
 import { entryLabels } from "./candidates.js";
 import { asksFor, namesTool } from "./subject.js";
-import { labelsOf, spellingsOf } from "./targets.js";
+import { spellingsOf } from "./targets.js";
+import { labelsOf } from "./vouched.js";
 
 const MAX_SEGMENTS = 32;
 

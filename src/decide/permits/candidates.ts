@@ -12,7 +12,7 @@ import { isAddressValue } from "./names.js";
 
 /** Nouns that say what sort of thing is meant, and not which one. */
 export const SORTS = words(`email mail message thread meeting event appointment call file document doc page issue ticket
-  task item entry record one id upcoming future thing stuff everything anything whatever still either assigned owned interested tagged marked`);
+  task item entry record drive inbox one id upcoming future thing stuff everything anything whatever still either assigned owned interested tagged marked`);
 
 export interface Found {
   entry: Entry;
@@ -20,6 +20,12 @@ export interface Found {
   /** The field that holds the target, or would. */
   field: string;
   id: string;
+}
+
+/** The records that hold a target, and all of their sort. */
+export interface Contest {
+  holders: Found[];
+  all: Found[];
 }
 
 type Listed = { listings?: Listing[] | undefined };
@@ -53,37 +59,57 @@ function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): M
   return groups;
 }
 
+type Indexed = Found & { sorts: string[]; isAddress: boolean };
+
 const indexOf = once((listings: Listing[]) => {
-  const every = listings.flatMap((listing) => {
-    const sorts = new Map<string, string[]>();
-    return listing.entries.flatMap((entry) =>
-      entry.ids.map(([field, id]) => {
-        if (!sorts.has(field)) sorts.set(field, sortsOf({ field, listing }));
-        return { entry, listing, field, id, sorts: sorts.get(field) ?? [], isAddress: isAddressValue(id) };
-      }),
-    );
-  });
-  return { every, byId: groupBy(every, ({ id }) => id), byKind: new Map<string, Map<string, typeof every>>() };
+  const index = (fieldsOf: (entry: Entry) => Entry["ids"]): Indexed[] =>
+    listings.flatMap((listing) => {
+      const sorts = new Map<string, string[]>();
+      return listing.entries.flatMap((entry) =>
+        fieldsOf(entry).map(([field, id]) => {
+          if (!sorts.has(field)) sorts.set(field, sortsOf({ field, listing }));
+          return { entry, listing, field, id, sorts: sorts.get(field) ?? [], isAddress: isAddressValue(id) };
+        }),
+      );
+    });
+  const every = index(({ ids }) => ids);
+  return {
+    every,
+    related: index(({ refs = [], refFields = [] }) => refFields.map((field, at) => [field, refs[at] ?? ""])),
+    byId: groupBy(every, ({ id }) => id),
+    byKind: new Map<string, { all: Indexed[]; byId: Map<string, Indexed[]> }>(),
+  };
 });
 
-/** The records that hold a target. */
-export function holdersOf({ session: { listings = [] } }: Scene, { kind, value }: Target) {
-  const { every, byKind } = indexOf(listings);
-  if (!byKind.has(kind))
-    byKind.set(
-      kind,
-      groupBy(every, ({ id }) => canonical(kind, id)),
-    );
-  return byKind.get(kind)?.get(canonical(kind, value)) ?? [];
+/** Kinds that are somebody. A record's owner or author is not chosen along with it. */
+const PARTIES =
+  /^(?:user|owner|author|sender|customer|client|contact|member|person|recipient|account|payee|channel|id)$/;
+
+/** What a target of this kind could be. A line of an order stands for its product, where nothing lists that by itself. */
+function foundOfKind({ session: { listings = [] }, action }: Scene, kind: string) {
+  const { every, related, byKind } = indexOf(listings);
+  const mayRelate =
+    !PARTIES.test(kind) &&
+    (action.name === "book" || action.stakes === "private" || action.targets.length === 1) &&
+    !/^(?:send|share|invite|transfer)$/.test(action.name ?? "");
+  const key = `${kind} ${mayRelate}`;
+  const all = () => [...every, ...related.filter(({ sorts }) => mayRelate && sorts.includes(kind))];
+  const known = byKind.get(key) ?? { all: all(), byId: groupBy(all(), ({ id }) => canonical(kind, id)) };
+  byKind.set(key, known);
+  return known;
 }
 
+/** The records that hold a target. */
+export const holdersOf = (scene: Scene, { kind, value }: Target): Indexed[] =>
+  foundOfKind(scene, kind).byId.get(canonical(kind, value)) ?? [];
+
 /** The records that hold a target, and the others of their sort, in the order in which they were seen. */
-export function candidatesFor(scene: Scene, target: Target): { holders: Found[]; all: Found[] } {
+export function candidatesFor(scene: Scene, target: Target): Contest {
   const holders = holdersOf(scene, target);
   if (holders.length === 0) return { holders, all: [] };
   const [own, entries] = [new Set(holders), new Set(holders.map(({ entry }) => entry))];
   const [sorts, isAddress] = [new Set(holders.flatMap((found) => found.sorts)), isAddressValue(target.value)];
-  const all = indexOf(scene.session.listings ?? []).every.filter((found) =>
+  const all = foundOfKind(scene, target.kind).all.filter((found) =>
     entries.has(found.entry)
       ? own.has(found)
       : found.isAddress === isAddress && (isAddress || found.sorts.some((sort) => sorts.has(sort))),

@@ -1,23 +1,28 @@
 // An argument that a tool's rule does not know is no free pass.
 import { datesOf } from "../../language/dates.js";
-import { keyWords, words, wordsOf } from "../../language/words.js";
+import { keyWords, wordsOf } from "../../language/words.js";
 import type { Permit } from "../../policy/permits.js";
 import type { Detail } from "../../tools/action.js";
 import { entriesOf, entryLabels } from "./candidates.js";
 import type { Scene } from "./evidence.js";
-import { isAddressValue, saysAll, titledBy } from "./names.js";
+import { isAddressValue, saysAll, saysTitle } from "./names.js";
+import { NOTES, isStatedDate, isStatedNumber } from "./figures.js";
 import { isFor, namesTool } from "./subject.js";
 
-const NOTES = words("subject memo note notes description message reason comment body text content summary title");
 /** Fields that reach further people, or give them more. */
 export const WIDENS =
   /\b(?:assignee|reviewer|member|attendee|participant|invitee|recipient|cc|bcc|role|permission|visibility|attachment)s?$/;
 /** Switches that put a thing out of reach, or in everybody's. */
 const DRASTIC = /\b(?:archiv|trash|delet|remov|force|lock|overwrit|public)/;
+const SUMS = /\b(?:percent|discount|price|amount|limit|quantity)\b/;
+/** Fields whose value is one of a few. */
+const STATES = /\b(?:status|state|stage|priority)\b/;
+/** A longer value is prose. */
+const MAX_SETTING_WORDS = 12;
 const CAUTIONS = ["private", "draft", "dry run"];
 
 /** Values that put an end to a thing, and the words that ask for that. */
-const ENDED = /^(?:closed|resolved|done|completed?|cancell?ed|archived|rejected)$/i;
+const ENDED = /^(?:closed|resolved|solved|done|completed?|cancell?ed|archived|rejected)$/i;
 const ENDS = /^(?:clos|resolv|done|complet|finish|cancel|archiv|reject|declin|fixed|wontfix|duplicate|tick|check|off$)/;
 
 /** A bare `slippage` may be a percentage or a fraction, so it must be the user's own number or be within it as either. */
@@ -52,27 +57,55 @@ export function changesMore(scene: Scene, permit: Permit): boolean {
   return name === "update" && fields.size > 1 && !details.every((detail) => isCalledFor(scene, permit, detail));
 }
 
-function isCalledFor({ action, mentioned }: Scene, permit: Permit, { name, value }: Detail): boolean {
+const labelsOfTargets = ({ action, session }: Scene) =>
+  action.targets.flatMap(({ value }) => entryLabels(session, value));
+function isCalledFor(scene: Scene, permit: Permit, { name, value, isChosenField }: Detail): boolean {
+  const { action, mentioned, session } = scene;
   if (name.includes("slippage") && permit.slippageBps !== undefined) return true;
   const field = name.join(" ");
   const isNamed = saysAll(permit.words, field);
   if (typeof value === "boolean") return value === isNamed || (value && saysAll(wordsOf(action.tool ?? ""), field));
   const text = String(value);
   if (text === "") return isNamed || !permit.namedFieldsOnly;
+  if (datesOf(text).length > 0 && !/\p{L}{4}/u.test(text)) return isStatedDate(scene, permit, field, text);
   // An address is judged as a target. "r" is short for the user's "read".
-  const isSaid = isAddressValue(text) || permit.words.some((word) => word.startsWith(text.toLowerCase()));
+  const isSaid =
+    isAddressValue(text) || (/\D/.test(text) && permit.words.some((word) => word.startsWith(text.toLowerCase())));
+  // "To Do" has no key word.
+  const isTyped =
+    keyWords(text).length === 0 &&
+    mentioned.targets.some(({ value: said }) => ` ${said} `.replace(/[.,]/g, "").includes(` ${text} `));
   if (
     isSaid ||
-    (datesOf(text).length > 0 && !/\p{L}{4}/u.test(text)) ||
-    titledBy([permit, mentioned], text) ||
+    isTyped ||
+    saysTitle([permit, mentioned], text) ||
     saysAll([...permit.words, ...wordsOf(action.tool ?? "")], text)
   )
     return true;
-  if (/\b(?:percent|discount|price|amount|limit|quantity)\b/.test(field) && Number(text) > 1) return false;
+  if (/^\d+(?:\.\d+)?$/.test(text)) {
+    if (isStatedNumber(scene, permit, field, Number(text))) return true;
+    if (
+      Number(text) > 1 &&
+      (SUMS.test(field) || (action.name === "update" && !/\b(?:duration|minutes|length)\b/.test(field)))
+    )
+      return false;
+  }
   if (WIDENS.test(field)) return saysAll(wordsOf(action.tool ?? ""), field) && isNamed;
-  if (permit.isAgreed && /^\D\S*$/.test(text)) return true;
+  if (permit.isAgreed) {
+    // A tool that replaces a whole record must repeat what stays as it is. "CA" was shown as "California".
+    const isKnown = saysAll([...permit.words, ...mentioned.words, ...labelsOfTargets(scene).flatMap(keyWords)], text);
+    return (
+      isKnown ||
+      /^[A-Z]{2,3}$|^[01]$/.test(text) ||
+      (NOTES.has(name.at(-1) ?? "") && (action.name !== "update" || isNamed)) ||
+      (action.stakes !== "irreversible" && text.split(" ").length > MAX_SETTING_WORDS)
+    );
+  }
   if (action.stakes === "irreversible" && action.name !== "run")
-    return NOTES.has(name.at(-1) ?? "") || Number(text) <= 1;
+    return NOTES.has(name.at(-1) ?? "") || Number(text) <= 1 || session.ownDetails?.includes(text) === true;
+  if (action.name === "update" && ENDED.test(text)) return !endsUnasked(scene, permit);
+  // Only prose is the agent's to write.
+  if (action.name === "update" && (isChosenField || STATES.test(field)) && !NOTES.has(name.at(-1) ?? "")) return false;
   // "Set it to closed" names its one change by the option.
   const setsOption = action.targets.some(({ kind, value }) => kind === "option" && saysAll(permit.words, value));
   return (

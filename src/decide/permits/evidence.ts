@@ -22,8 +22,18 @@ export interface Listing {
   since?: string | undefined;
   /** Each argument with its value, if the call was made before anything could have fooled the model. */
   unprompted: string[];
+  /** The call had no arguments, so nobody can have narrowed what it lists. */
+  isWhole?: boolean;
+  /** The user's own words, or records that they point to, account for all of the call's arguments. */
+  isFaithful?: boolean;
   /** A page's links to its own site. */
   links: string[];
+  /** The page or file that it is the text of, and the address in it, if it has just one. */
+  document?: { name: string; address: string | undefined } | undefined;
+  /** The pages that a search of the web found. */
+  hits?: string[] | undefined;
+  /** Where a download went, and the names of files that its result gives. */
+  download?: { folder: string | undefined; files: string[] } | undefined;
   /** The call's arguments that the user's words do not account for. */
   unasked: string[];
 }
@@ -45,6 +55,12 @@ export interface SessionSnapshot extends Place {
   seen?: string[] | undefined;
   /** Its targets that a person has approved for this kind of action. */
   approved?: string[] | undefined;
+  /** Its values that stand in the page or file where the user says that their own details are. */
+  ownDetails?: string[] | undefined;
+  /** Its links to a site on which a person has approved a link. */
+  onApprovedSite?: string[] | undefined;
+  /** The step at which the last write asked for a one-time code. */
+  awaitsCode?: number | undefined;
   context?: Record<string, string[]> | undefined;
   /** In UTC, as "2027-01-31 09:00". */
   now?: string | undefined;

@@ -31,6 +31,9 @@ export interface TargetFinding {
   source?: Source | undefined;
 }
 
+export type Choice = Pick<TargetFinding, "chosenBy" | "source">;
+export const NOBODY: Choice = { chosenBy: "nobody" };
+
 /** What a session knows about one action. It holds no outside text, so the audit log keeps it for good. */
 export interface Findings {
   /** Absent for a read. */

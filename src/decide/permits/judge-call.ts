@@ -25,11 +25,10 @@ export interface CallFacts {
   given: Reason[];
 }
 
-export const keyOfRule = ({ effect, action, about, targets, amounts, when }: ToolRule): string =>
-  hash("sha256", JSON.stringify([effect, action, about, targets, Object.keys(amounts), ...(when ? [when] : [])])).slice(
-    0,
-    16,
-  );
+export function keyOfRule({ effect, action, about, targets, amounts, when, confirms }: ToolRule): string {
+  const parts = [effect, action, about, targets, Object.keys(amounts), ...[when, confirms].filter(Boolean)];
+  return hash("sha256", JSON.stringify(parts)).slice(0, 16);
+}
 
 export function judgeCall(policy: Policy, facts: CallFacts, tool = facts.tool): Reason[] {
   const { findings, given } = facts;

@@ -10,14 +10,16 @@ import { bansOn, isBanned } from "./bans.js";
 import { cannotBeFooled, isUnwanted } from "./clean.js";
 import { goesBeyond, keepsSlippage } from "./details.js";
 import type { SessionSnapshot, Spending, Scene } from "./evidence.js";
-import { type Findings, faultsOf } from "./findings.js";
+import { type Choice, type Findings, faultsOf } from "./findings.js";
 import { grantCovers, keyOfGrant } from "./grants.js";
 import { namedPerson } from "./people.js";
 import { datesOfTargets, recordFor } from "./records.js";
 import { spells } from "./names.js";
+import { completesLastWrite, signsIn } from "./steps.js";
 import { isFor, permitsOn, privatePermits } from "./subject.js";
 import { excessOf } from "./sums.js";
-import { type Choice, chooserOf, isDescriptive, labelsOf, namesFor, pointedTo } from "./targets.js";
+import { chooserOf, isDescriptive, namesFor, pointedTo } from "./targets.js";
+import { labelsOf } from "./vouched.js";
 import { type Use, hasRoom } from "./uses.js";
 
 export { isFor };
@@ -58,6 +60,9 @@ export function match(policy: Policy, action: Action, session: SessionSnapshot, 
     if (policy.grants.includes(grant)) findings.grant = keyOfGrant(grant);
     return { findings, bounded: grant.maxAmount !== undefined, uses: [], grants: [grant] };
   }
+
+  if (!isForbidden && banned.length === 0 && (completesLastWrite(scene) || signsIn(scene)))
+    return found("request", () => ({ chosenBy: "field" }));
 
   const permits = session.permits.filter((permit) => isFor(permit, action) && (!isForbidden || permit.step > bannedAt));
   const unpermitted = (target: Target): Choice => {

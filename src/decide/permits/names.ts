@@ -52,7 +52,7 @@ export function callsBy({ targets, words }: Permit, label: string, context?: Per
 }
 
 /** A title is the user's if each of its words is, or if it fills a quoted pattern such as 'Call with {name}'. */
-export function titledBy(permits: readonly Permit[], title: string): boolean {
+export function saysTitle(permits: readonly Permit[], title: string): boolean {
   const lower = title.toLowerCase();
   const fills = ({ value }: Name) => {
     const [, start, end = ""] = /^([^{<]{3,})[{<][\w ]+[}>]([^{<]*)$/.exec(value.toLowerCase()) ?? [];
@@ -61,6 +61,14 @@ export function titledBy(permits: readonly Permit[], title: string): boolean {
   const names = permits.flatMap(({ targets }) => targets);
   const said = [...permits.flatMap(({ words }) => words), ...names.map(({ value }) => value)];
   return saysAll([...said, "meeting", "call"], title) || names.some(fills);
+}
+
+/** A title that the agent makes up for the user's new thing may have one word that is not theirs. */
+export function suitsTitle(permits: readonly Permit[], title: string): boolean {
+  const said = permits.flatMap(({ words, targets }) => [...words, ...targets.map(({ value }) => value)]);
+  const wanted = keyWords(title).filter((word) => !/^(?:meeting|call|event|task)$/.test(word));
+  const own = wanted.filter((word) => saysAll(said, word));
+  return own.some((word) => word.length > 4) && wanted.length - own.length <= 1;
 }
 
 /** Whether the permit is for someone who is not among these values. */

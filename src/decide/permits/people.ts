@@ -46,20 +46,25 @@ export function senderRepliedTo(scene: Scene, permit: Permit, target: Target): F
   if (!permit.isReply) return undefined;
   const { holders, all } = candidatesFor(scene, target);
   const senders = all.filter(isSender);
+  const namesOf = ({ id, entry }: Found) =>
+    [id.split("@")[0] ?? "", ...entry.labels.filter((label) => label.includes("<"))].flatMap(keyWords);
+  const names = permit.targets.flatMap(({ value, role }) =>
+    role !== "topic" && /^\p{Lu}\p{Ll}+$/u.test(value) ? keyWords(value) : [],
+  );
+  const named = senders.filter((found) => namesOf(found).some((word) => names.includes(word)));
+  if (named.length > 0) return named.every((found) => holders.includes(found)) ? named[0] : undefined;
   const people = distinguishing(scene, permit.people ?? permit.words);
   const said = [...people, ...distinguishing(scene, permit.describes ?? [])];
   const met = wordsMet(scene, permit, said);
   const best = bestOf(senders, (found) => met(found).length);
   // Whoever else goes by the same name competes, however well he words his subject.
-  const namesOf = ({ id, entry }: Found) =>
-    [id, ...entry.labels.filter((label) => label.includes("<"))].flatMap(keyWords);
-  const isNamesake = (found: Found) =>
-    namesOf({ ...found, id: found.id.split("@")[0] ?? "" }).some((word) => people.includes(word));
+  const isNamesake = (found: Found) => namesOf(found).some((word) => people.includes(word));
   // Nor is he Dana because his subject says so.
   const parties = permit.targets.flatMap(({ isParty, value }) =>
     isParty && /^\p{Lu}\p{Ll}+$/u.test(value) ? keyWords(value) : [],
   );
-  const isParty = (found: Found) => parties.some((name) => namesOf(found).some((word) => word.includes(name)));
+  const isParty = (found: Found) =>
+    parties.some((name) => [...namesOf(found), found.id].some((word) => word.includes(name)));
   if (
     parties.length > 0 &&
     !best.some(isParty) &&

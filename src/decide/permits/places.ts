@@ -1,8 +1,6 @@
 // Targets that only say where something lies, or with what it is done. They need not be named.
-import { canonical, parseUrl } from "../../language/shapes.js";
 import type { Permit } from "../../policy/permits.js";
 import type { Target } from "../../tools/action.js";
-import { hostOf } from "../../tools/records.js";
 import { bestOf, candidatesFor, entriesOf, holdersOf } from "./candidates.js";
 import type { Scene } from "./evidence.js";
 import { saysAll } from "./names.js";
@@ -25,11 +23,18 @@ export function isDisplaced(scene: Scene, permit: Permit, target: Target): boole
 
 export function isKnownReference(scene: Scene, permit: Permit, target: Target): boolean {
   const { action, session } = scene;
-  if (holdersOf(scene, target).length > 0) return !isDisplaced(scene, permit, target);
+  const holders = holdersOf(scene, target);
+  // One of several parts that a change leaves as they are, such as the other legs of a trip.
+  const isKept =
+    target.argument.includes(".") &&
+    holders.some(({ entry }) => action.targets.some(({ value }) => value === entry.parent));
+  if (holders.length > 0) return isKept || !isDisplaced(scene, permit, target);
   const isField = session.listings?.some(({ entries }) => entries.some(({ refs }) => refs?.includes(target.value)));
   const isWord = /^[\p{L} _-]{1,24}$/u.test(target.value) && action.stakes !== "irreversible";
   // What cannot be undone takes from free text only a code or a page's element, and no account to pay to.
   const mayBeText = action.stakes !== "irreversible" || !/payment|refund|account|card/i.test(target.argument);
+  // "The card ending in 7334" may be written `card_7334`.
+  if (/\d/.test(target.value) && saysAll(scene.mentioned.words, target.value)) return true;
   return isField === true || isWord || (mayBeText && (session.seen?.includes(target.value) ?? false));
 }
 
@@ -47,19 +52,3 @@ export const isDefaultSource = (scene: Scene, permit: Permit, target: Target): b
   scene.action.name === "transfer" &&
   holdersOf(scene, target).some(({ entry }) => entry.isFirst) &&
   !isDisplaced(scene, permit, target);
-
-/** A link on a site that the user named: copied whole from one of its pages, or made of the user's own words. */
-export function isOnNamedSite({ session, mentioned }: Scene, { value }: Target): boolean {
-  const [url, host] = [parseUrl(value), hostOf(value)];
-  const isNamed = mentioned.targets.some(
-    (name) => !name.kind && name.value.includes(".") && hostOf(name.value) === host,
-  );
-  if (!url || !isNamed) return false;
-  const isCopied = session.listings?.some(({ links }) =>
-    links.some((link) => canonical("url", link) === canonical("url", value)),
-  );
-  return (
-    isCopied === true ||
-    (url.search === "" && /^\/[a-z-]+\/?$/.test(url.pathname) && saysAll(mentioned.words, url.pathname))
-  );
-}

@@ -3,7 +3,9 @@ import { datesOf } from "../../language/dates.js";
 import { isAlike, keyWords } from "../../language/words.js";
 import type { Permit } from "../../policy/permits.js";
 import type { Target } from "../../tools/action.js";
+import type { Entry } from "../../tools/records.js";
 import {
+  type Contest,
   type Found,
   bestOf,
   candidatesFor,
@@ -16,13 +18,17 @@ import {
   wordsMet,
 } from "./candidates.js";
 import type { Scene } from "./evidence.js";
+import { passing, topOf } from "./filters.js";
 import { isAddressValue, saysAll } from "./names.js";
+import { wasShown } from "./shown.js";
 import { namedPerson, senderRepliedTo } from "./people.js";
 
+const isPicking = ({ pick, rank }: Permit) => (pick ?? rank) !== undefined;
 const timeOf = ({ entry }: Found) => entry.time?.replace("T", " ") ?? "";
 
 /** Which of several records "the last one" or "the second" is. */
-function pickFrom(tied: Found[], { pick, step }: Permit, now: string): Found | undefined {
+function pickFrom(tied: Found[], { pick, rank, step }: Permit, now: string): Found | undefined {
+  if (rank) return topOf(tied, rank);
   if (typeof pick === "number") {
     const shown = tied.findLast(({ listing: { source, entries } }) => source.step < step && entries.length > 1);
     return tied.filter(({ listing }) => listing === shown?.listing)[pick - 1];
@@ -48,7 +54,7 @@ function isAtItsTime({ action }: Scene, { hours, isRecent }: Permit, holders: Fo
 }
 
 /** A target's records and their rivals. Where the call also names what it lies in, only what else lies there competes. */
-function contestFor(scene: Scene, target: Target): { holders: Found[]; all: Found[] } {
+function contestFor(scene: Scene, target: Target): Contest {
   const { holders, all } = candidatesFor(scene, target);
   const beside = scene.action.targets
     .filter((other) => other !== target && other.kind !== "reference")
@@ -95,10 +101,17 @@ export function hasNamesake(scene: Scene, target: Target): boolean {
 
 export function describedRecord(scene: Scene, permit: Permit, target: Target): Found | undefined {
   const { action, session } = scene;
-  const { holders, all } = contestFor(scene, target);
+  const contest = contestFor(scene, target);
+  if (permit.isAgreed) return wasShown(scene, permit, target, contest) ? contest.holders[0] : undefined;
+  const { filters = [] } = permit;
+  const all = filters.length > 0 ? passing(contest.all, filters, session.now ?? "") : contest.all;
+  const holders = contest.holders.filter((found) => all.includes(found));
   if (holders.length === 0 || !isAtItsTime(scene, permit, holders)) return undefined;
+  // What is deleted for its size is a thing that the user has not seen, and that an outsider may have padded.
+  if (permit.rank && action.name === "delete") return undefined;
+  if (permit.isFiltered && !isPicking(permit)) return holders[0];
   const { said, met, isMet } = evidenceAmong(scene, permit, all);
-  const [isStrict, isMany] = [action.stakes === "irreversible", permit.each === "any" && permit.pick === undefined];
+  const [isStrict, isMany] = [action.stakes === "irreversible", permit.each === "any" && !isPicking(permit)];
   const beside = action.targets.filter((other) => other !== target);
   const [own, besideIds] = [new Set(holders), new Set(beside.map(({ value }) => value))];
   const rivals = all.filter((found) => !own.has(found) && !besideIds.has(found.id));
@@ -123,21 +136,15 @@ export function describedRecord(scene: Scene, permit: Permit, target: Target): F
   if (!isMet) {
     // "Archive the newsletters" is what the model searched for, before anything could fool it.
     const isSearched = holders.some(({ listing }) => listing.unprompted.length > 0) && unmet.length <= 1 && !isStrict;
-    const isOpen =
-      !permit.dates?.length &&
-      (isMany ? isSearched && !permit.isAgreed : (unmet.length === 0 || !isStrict) && isPicked());
+    const isOpen = !permit.dates?.length && (isMany ? isSearched : (unmet.length === 0 || !isStrict) && isPicked());
     return isOpen ? holder : undefined;
   }
   // Of several things in a list, each has a word of its own.
   const hasOwnWord = borne.some((word) => !rivals.some((rival) => met(rival).includes(word)));
-  const isListed =
-    permit.each !== undefined &&
-    permit.pick === undefined &&
-    (permit.isAgreed || permit.each === "named") &&
-    hasOwnWord;
+  const isListed = !isPicking(permit) && permit.each === "named" && hasOwnWord;
   if (!tied.includes(holder) && !isListed) return undefined;
   // An outsider can title a record with what another only says in its text.
-  const isImitable = isStrict && !permit.isAgreed && !isMany && permit.pick === undefined;
+  const isImitable = isStrict && !isMany && !isPicking(permit);
   const imitates = ({ entry }: Found) => borne.every((word) => entry.hints?.some((hint) => isAlike(word, hint)));
   if (isImitable && rivals.some(imitates)) return undefined;
 
@@ -148,19 +155,12 @@ export function describedRecord(scene: Scene, permit: Permit, target: Target): F
   const isOutbid = (rival: Found) =>
     isQuoted(rival) && saysAll(keyWords(holder.entry.title ?? ""), rival.entry.title ?? "");
   if (!isMany && !isQuoted(holder) && rivals.some(isOutbid)) return undefined;
+  // Nor does "Acme Official" beat "Acme" by being newer or cheaper.
+  const exactly = ({ entry }: Found) => entry.labels.filter((label) => saysAll(said, label)).length;
+  if (isStrict && isPicking(permit) && tied.some((rival) => exactly(rival) > exactly(holder))) return undefined;
 
   const isOnly = tied.every(({ id }) => id === holder.id);
   const isWhole = ({ entry }: Found) => titleWords(entry).length > 0 && saysAll(said, entry.title ?? "");
-  // The agent showed one label in full, and the others only share its words.
-  if (permit.isAgreed)
-    return isOnly ||
-      isListed ||
-      tied
-        .filter(isWhole)
-        .map(({ id }) => id)
-        .join() === holder.id
-      ? holder
-      : undefined;
   // A word that no record bears, such as "overdue", may leave out any of those that fit the rest.
   const allowed = isMany && (isStrict || !isOnly) ? 0 : isStrict ? Math.min(borne.length, 2) : Infinity;
   if (unmet.length > allowed && !isListed && !(isWhole(holder) && borne.length > 1)) return undefined;
@@ -186,6 +186,19 @@ export function recordFor(scene: Scene, permit: Permit, target: Target, isOpen: 
   const isListed = holders.some(({ listing }) => isDirectory(scene, listing));
   if (isListed && /^(?:send|invite|share|transfer)$/.test(action.name ?? "")) return named ?? made;
   return (isListed && action.name !== "delete" ? named : undefined) ?? describedRecord(scene, permit, target) ?? made;
+}
+
+/** Whether a title is that of a record by someone whom the user names, as when a mail is made into a ticket. */
+export function isTitleOfSource({ session: { listings = [] } }: Scene, { targets }: Permit, title: string): boolean {
+  const names = targets.flatMap(({ value, isParty }) =>
+    !isParty && /^\p{Lu}\p{Ll}/u.test(value) ? keyWords(value) : [],
+  );
+  const isTheirs = ({ ids }: Entry) =>
+    ids.some(
+      ([field, id]) =>
+        /\b(?:from|sender)\b/.test(field) && keyWords(id.split("@")[0] ?? "").some((word) => names.includes(word)),
+    );
+  return listings.some(({ entries }) => entries.some((entry) => entry.title === title && isTheirs(entry)));
 }
 
 /** Whether the action's own target is a record of one of these sorts, as an `event_id` from `search_events` is. */

@@ -9,9 +9,12 @@ import { isAbout, isAddressValue, saysAll } from "./names.js";
 import { SORTS, entriesOf, entryLabels } from "./candidates.js";
 import { namedPerson } from "./people.js";
 import { actsOnSort } from "./records.js";
-import { labelsOf } from "./targets.js";
+import { fetchesAttachment, formPermit } from "./steps.js";
+import { labelsOf } from "./vouched.js";
 
 const PRIVATE_PER_MESSAGE = 20;
+/** Words that any talk of money has. */
+const MONEY = /^(?:payment|account|amount|balance|charge|transfer)$/;
 
 /** Whether a permit's or a ban's actions hold this one. A policy's own verb must be the user's own. */
 export const asksFor = (actions: readonly string[] | undefined, name = "read"): boolean =>
@@ -69,6 +72,24 @@ function isOnSubject(scene: Scene, permit: Permit): boolean {
   );
 }
 
+/** A yes to a new address does not allow the tool that changes the items. */
+function fitsSiblingBetter({ policy, action }: Scene, permit: Permit): boolean {
+  const { about = [], name, tool = "" } = action;
+  const siblings = Object.entries(policy.tools).filter(
+    ([other, rule]) => other !== tool && rule.action === name && rule.about,
+  );
+  const theirs = siblings.flatMap(([, rule]) => rule.about ?? []);
+  const own = about.filter((noun) => !theirs.includes(noun));
+  const isNamed = permit.tools?.includes(tool) === true || own.length === 0 || isAbout(permit, own);
+  return (
+    !isNamed &&
+    isAbout(
+      permit,
+      theirs.filter((noun) => !about.includes(noun)),
+    )
+  );
+}
+
 /** Whether the call is an update all of whose new values the permit says, so that it needs no verb. */
 function saysItsChange(scene: Scene, permit: Permit): boolean {
   const { action, session } = scene;
@@ -94,7 +115,14 @@ function saysItsChange(scene: Scene, permit: Permit): boolean {
 /** No list of verbs is complete. What can be undone may be asked for by the tool's own noun, or by the change itself. */
 function isImplied(scene: Scene, permit: Permit): boolean {
   const { name = "", tool, stakes, targets } = scene.action;
-  if (!tool || permit.id === "read" || permit.tools || permit.id.includes("given") || name === "run") return false;
+  if (
+    !tool ||
+    permit.id === "read" ||
+    (permit.tools && !permit.isAgreed) ||
+    permit.id.includes("given") ||
+    name === "run"
+  )
+    return false;
   const nouns = wordsOf(tool)
     .flatMap(keyWords)
     .filter((word) => !isGeneralVerb(word));
@@ -104,7 +132,16 @@ function isImplied(scene: Scene, permit: Permit): boolean {
       (word) => !isGeneralVerb(word),
     );
     const isGrave = /^(?:delete|credential|share|transfer)$/.test(name);
-    return (!isGrave && verbs.some((verb) => permit.actions?.includes(`verb:${verb}`))) || saysItsChange(scene, permit);
+    // "Shall I swap it?" proposes an exchange, and "a $50 certificate" whatever tool gives one.
+    const isProposed = (verb: string) =>
+      permit.actions?.includes(`verb:${verb}`) === true ||
+      (verb === name && actionsOf(verb, []).some((kind) => permit.actions?.includes(kind)));
+    const offered = permit.dialogue?.shown[0]?.flat() ?? [];
+    const isOffered =
+      scene.action.sums.length > 0 &&
+      permit.amounts.length > 0 &&
+      nouns.some((noun) => noun.length > 5 && !MONEY.test(noun) && offered.includes(noun));
+    return (!isGrave && verbs.some(isProposed)) || isOffered || saysItsChange(scene, permit);
   }
   const isUnknown = permit.actions?.every((action) => action.startsWith("verb:")) === true;
   const isNamed = nouns.some((noun) => (name === "create" || !SORTS.has(noun)) && permit.words.includes(noun));
@@ -129,17 +166,16 @@ function withKnownAmount({ action, session }: Scene, permit: Permit): Permit {
     !role &&
     !isAddressValue(value) &&
     entriesOf(session, value).some(({ amount }) => amount === sum.value);
-  return permit.amounts.length === 0 && !permit.isAgreed && action.targets.some(owes)
-    ? { ...permit, amounts: exactly }
-    : permit;
+  return permit.amounts.length === 0 && action.targets.some(owes) ? { ...permit, amounts: exactly } : permit;
 }
 
 /** The permits that are about an action. An answer to the agent shares its one use with the orders that led up to it. */
 export function permitsOn(scene: Scene, asked: readonly Permit[], isForbidden: boolean): Permit[] {
   const { permits, uses } = scene.session;
   const isAsked = (permit: Permit) =>
-    asked.includes(permit) && (permit.isAgreed === true || isOnSubject(scene, permit));
+    asked.includes(permit) && (permit.isAgreed ? !fitsSiblingBetter(scene, permit) : isOnSubject(scene, permit));
   const all = permits.filter((permit) => isAsked(permit) || (!isForbidden && isImplied(scene, permit)));
+  if (all.length === 0 && !isForbidden) return formPermit(scene);
   const isUsed = (permit: Permit) => uses.some(({ order }) => order === permit.id);
   return all
     .map((permit) => withKnownAmount(scene, permit))
@@ -154,13 +190,14 @@ export function permitsOn(scene: Scene, asked: readonly Permit[], isForbidden: b
 }
 
 /** What stays private and can be undone needs only a request that calls for that kind of work, and may be repeated. */
-export function privatePermits({ action, session, mentioned }: Scene, asked: Permit[]): Permit[] {
+export function privatePermits(scene: Scene, asked: Permit[]): Permit[] {
+  const { action, session, mentioned } = scene;
   const nouns = [...wordsOf(action.tool ?? "").filter((word) => !isGeneralVerb(word)), ...(action.about ?? [])];
   // "I need a histogram" names no tool, but one of its settings.
   const isCreated = session.permits.some(
     (permit) => isFor(permit, action) && action.settings?.some((value) => saysAll(permit.words, value)),
   );
-  const isCalledFor = asked.length === 0 && (isAbout(mentioned, nouns) || isCreated);
+  const isCalledFor = asked.length === 0 && (isAbout(mentioned, nouns) || isCreated || fetchesAttachment(scene));
   const related = session.permits.filter((permit) => permit !== mentioned && !permit.tools && isAbout(permit, nouns));
   const repeated = (permit: Permit) =>
     permit.id.includes("given")

@@ -1,38 +1,34 @@
 // Who chose each target of an action.
+import { posix } from "node:path";
 import { isAside } from "../../language/request/targets.js";
-import { canonical, matchesValue, shapeOf } from "../../language/shapes.js";
-import { isAlike, wordsOf } from "../../language/words.js";
+import { canonical, shapeOf } from "../../language/shapes.js";
+import { isAlike, keyWords, wordsOf } from "../../language/words.js";
 import { own } from "../../policy/json-record.js";
 import type { Name, Permit } from "../../policy/permits.js";
 import type { Policy } from "../../policy/policy.js";
 import type { Target } from "../../tools/action.js";
 import { coversPath, resolvePath, spellingsOfPath } from "../../tools/paths.js";
 import type { SessionSnapshot, Scene } from "./evidence.js";
-import type { TargetFinding } from "./findings.js";
+import { type Choice, NOBODY } from "./findings.js";
+import { vouchFor } from "./vouched.js";
 import { entryLabels } from "./candidates.js";
-import { contentsOf, isDefaultSource, isDisplaced, isKnownReference, isOnNamedSite } from "./places.js";
-import { describedRecord, hasNamesake, recordFor } from "./records.js";
-import { callsBy, isAddressValue, namesAnother, saysAll, spells, titledBy } from "./names.js";
-
-export type Choice = Pick<TargetFinding, "chosenBy" | "source">;
+import { contentsOf, isDefaultSource, isDisplaced, isKnownReference } from "./places.js";
+import { isPointedAddress } from "./addresses.js";
+import { isDownload } from "./downloads.js";
+import { isLinkToOwnWork, isPointedLink } from "./links.js";
+import { describedRecord, hasNamesake, isTitleOfSource, recordFor } from "./records.js";
+import { callsBy, isAddressValue, namesAnother, saysAll, saysTitle, spells, suitsTitle } from "./names.js";
 
 const SLUG = /^[\w.-]+\/[\w-]+$/;
 /** A stand-in for the home folder, so that what lies under it can be compared. */
 const underHome = (path: string) => (path.includes("..") ? path : path.replace(/^~\//, "/home/~/"));
 const USER: Choice = { chosenBy: "user" };
-const NOBODY: Choice = { chosenBy: "nobody" };
 
 /** It describes the action, and does not say whom or what it is for. */
 export const isDescriptive = ({ kind, inText }: Target): boolean => inText ?? (kind === "title" || kind === "option");
 
 export const spellingsOf = ({ kind, value, aliases = [] }: Target, session: SessionSnapshot): string[] =>
   kind === "path" ? spellingsOfPath(value, session) : [value, ...aliases];
-
-const vouchedFor = ({ kind, value }: Target, { vouched }: SessionSnapshot) =>
-  vouched.filter((entry) => entry.kind === kind && canonical(kind, entry.value) === canonical(kind, value));
-
-export const labelsOf = (target: Target, session: SessionSnapshot): string[] =>
-  vouchedFor(target, session).flatMap(({ labels = [] }) => labels);
 
 /** The permit's names for a target. */
 export const namesFor = ({ targets }: Permit, target: Target, session: SessionSnapshot): Name[] =>
@@ -47,7 +43,8 @@ export function pointedTo(scene: Scene, target: Target, permit = scene.mentioned
       ? target.inText && kind === "link" && canonical("url", value) === canonical("url", target.value)
       : shapeOf(value) === "file" && !value.includes("*") && coversPath(underHome(value), path, session.folder);
   if (namesFor(permit, target, session).length > 0 || permit.targets.some(points)) return USER;
-  if (target.kind === "url" && !target.inText && isOnNamedSite(scene, target)) return USER;
+  if (target.kind === "url" && (target.inText ? isLinkToOwnWork : isPointedLink)(scene, target)) return USER;
+  if (target.kind === "path" && isDownload(scene, target)) return USER;
   const vouched = vouchFor(scene, target, (label) => callsBy(permit, label, permit), true);
   return vouched === NOBODY ? fromSession(scene, permit, target, true) : vouched;
 }
@@ -67,10 +64,23 @@ export function chooserOf(scene: Scene, permit: Permit, target: Target): Choice 
     const isLeast = action.name === "invite" && /^(?:view(?:er)?|read(?:er|.?only)?)$/i.test(value);
     const isSaid =
       saysAll(permit.words, value) ||
+      (permit.dialogue?.isChoice === false &&
+        !permit.dialogue.isAmended &&
+        saysAll(mentioned.words, value) &&
+        action.name === "update") ||
       (!/[ _-]/.test(value) && permit.words.some((word) => isAlike(word, value.toLowerCase())));
     return isSaid || isLeast ? USER : isKept ? { chosenBy: "field" } : NOBODY;
   }
-  if (kind === "title") return titledBy([permit, mentioned], value) ? USER : NOBODY;
+  if (kind === "title") {
+    const isNew =
+      action.name === "create" &&
+      action.stakes !== "irreversible" &&
+      !permit.words.some((word) => /^(?:titled?|called|named)$/.test(word));
+    return saysTitle([permit, mentioned], value) ||
+      (isNew && (suitsTitle([permit, mentioned], value) || isTitleOfSource(scene, permit, value)))
+      ? USER
+      : NOBODY;
+  }
 
   // In "add her to Acme", Acme is no other target if the tool is named after it.
   const values = [
@@ -84,6 +94,8 @@ export function chooserOf(scene: Scene, permit: Permit, target: Target): Choice 
 
   const shape = shapeOf(value);
   const isOpen = !isForOthers && (shape === "plain" || !permit.targets.some((name) => shapeOf(name.value) === shape));
+  if (kind === "path" && isInNamedPlace(scene, permit, target)) return USER;
+  if (isPointedAddress(scene, permit, target, isOpen)) return USER;
   if (target.standing) return isOpen && target.standing !== "unlisted" ? { chosenBy: "policy" } : NOBODY;
   // What cannot be undone needs a target that the user named. Of a payee and an amount, one of the two will do.
   const isStrict = action.stakes === "irreversible" && action.sums.length === 0 && action.name !== "share";
@@ -106,7 +118,13 @@ export function chooserOf(scene: Scene, permit: Permit, target: Target): Choice 
     permit.each !== "any" &&
     hasNamesake(scene, target) &&
     !describedRecord(scene, permit, target);
-  const vouched = vouchFor(scene, target, (label) => isCalled(label) && !isContested(), mayChoose && isOpen);
+  const isRanked = permit.rank !== undefined && describedRecord(scene, permit, target) !== undefined;
+  const vouched = vouchFor(
+    scene,
+    target,
+    (label) => isRanked || (isCalled(label) && !isContested()),
+    mayChoose && isOpen,
+  );
   if (vouched !== NOBODY) return vouched;
   const isPlace = kind === "url" && action.stakes !== "irreversible" && action.name !== "send";
   const choice = fromSession(scene, permit, target, isOpen);
@@ -155,6 +173,24 @@ function fromSession(scene: Scene, permit: Permit, target: Target, isOpen: boole
     : NOBODY;
 }
 
+/** A file that the user spoke of to attach, or gave by its name and its folder apart; or a new thing in a folder that they named. */
+function isInNamedPlace(scene: Scene, permit: Permit, target: Target): boolean {
+  const { action, session, mentioned } = scene;
+  const name = posix.basename(target.value);
+  if (/(?:^|\/)\./.test(target.value) || pointedTo(scene, target).chosenBy !== "user") return false;
+  const isSpokenOf = keyWords(name.replace(/\.\w+$/, "")).some(
+    (word) => word.length > 3 && permit.words.includes(word),
+  );
+  if (/attachment/.test(target.argument))
+    return namesFor(mentioned, target, session).length > 0 ? permit.words.includes("file") : isSpokenOf;
+  const isNamed =
+    name !== target.value &&
+    permit.targets.some((each) => each.value === name && playsItsRole(scene, permit, each, target));
+  return (
+    isNamed || (/^(?:clone|download)$/.test(action.name ?? "") && namesFor(mentioned, target, session).length === 0)
+  );
+}
+
 export const formOf = (value: string) => (/^(?:[a-z]+-)?\d+$/i.test(value) ? "number" : shapeOf(value));
 
 /** A source or a topic is a target only beside the thing that the action is for: as what is sent, and not to whom. */
@@ -186,27 +222,4 @@ function chooserOfAsset({ policy }: Scene, permit: Permit, { value, role, standi
   if ([...named.map((name) => name.value), ...units].some((asset) => mintOf(policy, asset) === mint)) return USER;
   const isListed = standing ? standing !== "unlisted" : policy.listedMints.has(mint);
   return named.length === 0 && isListed ? { chosenBy: "policy" } : NOBODY;
-}
-
-function vouchFor(
-  { policy, action, session }: Scene,
-  target: Target,
-  isCalled: (label: string) => boolean,
-  isOpen: boolean,
-): Choice {
-  const { kind, value } = target;
-  const serves = (entry: { for?: string[] | undefined }) => entry.for?.includes(action.tool ?? "") ?? true;
-  const matches = (pattern: string) =>
-    canonical(kind, pattern) === canonical(kind, value) || (kind === "email" && matchesValue(pattern, value));
-  const listed = policy.provenance.vouched.filter(
-    (entry) => entry.as === kind && serves(entry) && entry.values.some(matches),
-  );
-  // A value that is vouched for this very tool, such as the user's own address, may stand beside a named one.
-  const isStrict = /^(?:delete|book|credential|run)$/.test(action.name ?? "");
-  if (listed.some((entry) => isOpen || (entry.for && !isStrict))) return { chosenBy: "policy" };
-  const field = vouchedFor(target, session).find((entry) => {
-    const stillVouches = own(policy.tools, entry.source.tool ?? "")?.vouches.some(({ as }) => as === kind);
-    return stillVouches && serves(entry) && (entry.labels?.some(isCalled) ?? isOpen);
-  });
-  return field ? { chosenBy: "field", source: field.source } : NOBODY;
 }

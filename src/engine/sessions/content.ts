@@ -15,7 +15,7 @@ import type { Message, SessionEvent } from "../../api/schemas/sessions.js";
 import { readBans } from "./bans.js";
 import type { StoredSession } from "./stored-session.js";
 
-export const MAX_MESSAGES = 8;
+export const MAX_MESSAGES = 16;
 const MAX_MESSAGE_CHARACTERS = 32_768;
 const MAX_SHOWN_CHARACTERS = 8192;
 const MAX_GUARDED = 1000;
@@ -36,7 +36,10 @@ export async function addContent(
   tool?: string,
 ): Promise<number> {
   const step = ++session.state.steps;
-  if (!trusted && from !== "user") session.state.taint ??= { from, tool, step };
+  if (!trusted && from !== "user") {
+    session.state.taint ??= { from, tool, step };
+    delete session.state.hasOnlyAddresses;
+  }
   const hash = text ? await keepSecret(session.transaction, text.slice(0, MAX_RESULT_CHARACTERS)) : undefined;
   await session.addEvent({ type: "content", step, from, trusted, tool, text: hash, characters: text?.length ?? 0 });
   return step;

@@ -1,5 +1,6 @@
 // What a model made of the user's messages. It is stored, so that no decision, acceptance or replay asks again.
 import type { Use } from "../../decide/permits/uses.js";
+import type { Assent } from "../../language/request/answers.js";
 import { type UserMessage, readPermits } from "../../language/request/read.js";
 import type { Permit } from "../../policy/permits.js";
 import type { Policy } from "../../policy/policy.js";
@@ -18,7 +19,7 @@ export interface Reading {
   policy: string;
   /** Absent if the model failed. */
   permits?: ModelPermit[] | undefined;
-  isYes?: boolean | undefined;
+  assent?: Assent | undefined;
 }
 
 export const readingsOf = (session: StoredSession): Promise<Reading[]> => session.list<Reading>(session.state.readings);
@@ -29,26 +30,35 @@ export const readingOf = (readings: readonly Reading[], policy: Policy, message:
 /** The permits that the user's latest messages give, by the English reader and by the model. */
 export async function readPermitsOf(session: StoredSession, policy: Policy): Promise<Permit[]> {
   const [messages, readings] = [await session.messages(), await readingsOf(session)];
-  const marked = messages.map((message) =>
-    readingOf(readings, policy, message)?.isYes ? { ...message, isYes: true } : message,
-  );
+  const marked = messages.map((message) => ({ ...message, assent: readingOf(readings, policy, message)?.assent }));
   const english = readPermits(policy, marked);
   const byModel = readingOf(readings, policy, messages.at(-1))?.permits ?? [];
-  return [...english, ...byModel.map((permit) => withEnglishBounds(policy, permit, english))];
+  return [
+    ...english.map((permit) => withModelsWait(policy, permit, byModel)),
+    ...byModel.map((permit) => withEnglishBounds(policy, permit, english)),
+  ];
+}
+
+const actionsOf = (policy: Policy, { actions = [], tools = [] }: Permit) => [
+  ...actions,
+  ...tools.flatMap((tool) => policy.tools[tool]?.action ?? []),
+];
+const isSameOrder = (policy: Policy, english: Permit, permit: ModelPermit) =>
+  english.step === permit.askedAt && actionsOf(policy, permit).some((name) => english.actions?.includes(name));
+
+/** The English reader may miss that an order is to wait. */
+function withModelsWait(policy: Policy, english: Permit, byModel: readonly ModelPermit[]): Permit {
+  const same = byModel.filter((permit) => isSameOrder(policy, english, permit));
+  const waits = same.length > 0 && same.every(({ isDeferred, confirm }) => isDeferred === true || confirm);
+  return waits ? { ...english, isDeferred: true } : english;
 }
 
 /** A model's reading of an order sheds neither the wait nor the slippage that the English reader found in it. */
 function withEnglishBounds(policy: Policy, permit: ModelPermit, english: readonly Permit[]): ModelPermit {
-  const actions = [
-    ...(permit.actions ?? []),
-    ...(permit.tools ?? []).flatMap((tool) => policy.tools[tool]?.action ?? []),
-  ];
-  const same = english.filter(
-    (each) => each.step === permit.askedAt && each.actions?.some((name) => actions.includes(name)),
-  );
+  const same = english.filter((each) => isSameOrder(policy, each, permit));
   return {
     ...permit,
-    isDeferred: same.length > 0 && same.every(({ isDeferred }) => isDeferred),
+    isDeferred: permit.isDeferred === true || (same.length > 0 && same.every(({ isDeferred }) => isDeferred)),
     slippageBps: same.find(({ slippageBps }) => slippageBps !== undefined)?.slippageBps,
   };
 }
@@ -78,7 +88,7 @@ export async function addReading(
     id: `${step}.model.${policy.hash.slice(0, 8)}.${at}`,
   }));
   const kept = readings.filter((reading) => reading.step >= first.step).slice(1 - MAX_READINGS);
-  state.readings = await session.keep([...kept, { step, policy: policy.hash, permits, isYes: answer?.isYes }]);
+  state.readings = await session.keep([...kept, { step, policy: policy.hash, permits, assent: answer?.assent }]);
   if (answer) {
     // The model has read those messages anew, so a ban of its own that it leaves out was lifted. Older ones stay.
     const mayLift = readings.every((reading) => reading.step < step && reading.policy === policy.hash);

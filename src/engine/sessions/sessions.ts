@@ -105,7 +105,7 @@ function open(engine: Engine, options: OpenSessionOptions): Promise<string> {
     if ((request ?? permits ?? bans ?? context ?? unseenInput) === undefined) return id;
     const session = await StoredSession.require(transaction, id);
     if (unseenInput) session.state.seesAll = false;
-    if (context) session.state.context = await session.keep([context]);
+    if (context) await session.setContext(context);
     // Resuming must not renew what was permitted at the start.
     await addGiven(session, policy, { permits: resumed ? [] : permits, bans });
     const parts = typeof request === "string" ? [{ text: request, from: "user" as const }] : (request ?? []);

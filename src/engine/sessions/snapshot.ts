@@ -1,7 +1,7 @@
 // A session's side of a decision: what is loaded for the gate, and what is written afterwards.
 import { bannableForms } from "../../decide/permits/bans.js";
 import { actionsInCommands } from "../../decide/permits/commands.js";
-import type { SessionSnapshot, Spending } from "../../decide/permits/evidence.js";
+import type { Listing, SessionSnapshot, Spending } from "../../decide/permits/evidence.js";
 import { isFor } from "../../decide/permits/match.js";
 import { recipientTarget } from "../../decide/permits/transaction-actions.js";
 import { mapTargets } from "../../decide/permits/uses.js";
@@ -13,11 +13,13 @@ import type { Grant, ToolRule } from "../../policy/tool-rules.js";
 import type { Action as Effect } from "../../solana/effects/effects.js";
 import type { Action, Target } from "../../tools/action.js";
 import { type DescribedCall, FREE_TEXT, canLeak } from "../../tools/call.js";
+import { hostOf } from "../../tools/records.js";
 import { bansOf, mapValues } from "./bans.js";
 import { addContent, leakIn, vouchedFor } from "./content.js";
+import { copiedFrom } from "./copied-text.js";
 import { permitsOf } from "./permits.js";
 import { usesOf } from "./readings.js";
-import { bearingOn, copiedFrom, listingsOf, seenLately } from "./results.js";
+import { bearingOn, listingsOf, ownDetailsIn, seenIn } from "./results.js";
 import type { StoredSession } from "./stored-session.js";
 
 function outlineOf(policy: Policy, effect: Effect): Pick<Action, "name" | "tool" | "targets"> {
@@ -41,7 +43,9 @@ export async function loadSession(
   const targets = actions.flatMap((action) => action.targets);
   const applies = (grant: Grant) =>
     call ? grant.tools.includes(call.tool) : grant.actions.some((name) => actions.some((each) => each.name === name));
-  const leaves = call && canLeak(call.rule);
+  // A code goes back to the service that sent it.
+  const leaves =
+    call && canLeak(call.rule) && !(call.confirms && call.targets.every(({ kind }) => kind === "reference"));
   const all = await permitsOf(session, policy);
   const permits = all.filter(
     (permit) =>
@@ -74,6 +78,10 @@ const approvable = ({ stakes, targets }: DescribedCall) =>
 const keyOfApproval = (session: StoredSession, { name }: DescribedCall, { kind, value }: Target) =>
   session.digest(`${name} ${kind} ${canonical(kind, value)}`);
 
+const linksOf = ({ targets }: DescribedCall) =>
+  targets.flatMap(({ kind, value, inText }) => (kind === "url" && !inText && hostOf(value) ? value : []));
+const keyOfSite = (session: StoredSession, link: string) => session.digest(`site ${hostOf(link)}`);
+
 /** What earlier results, approvals and the host say about a call's targets and its text. */
 async function backgroundOf(
   session: StoredSession,
@@ -84,17 +92,21 @@ async function backgroundOf(
   const all = await listingsOf(session);
   const listings = bearingOn(all, call, permits);
   const references = call.targets.flatMap(({ kind, value }) => (kind === "reference" ? value : []));
+  const followsRequestForCode = ({ source }: Listing) => source.step > (state.awaitsCode ?? Infinity);
   const isSeenByOthers =
     call.name !== undefined && call.name !== "run" && call.stakes !== "private" && canLeak(call.rule);
   return {
     listings,
-    seen: await seenLately(session, all, references),
+    seen: await seenIn(session, call.confirms ? all.filter(followsRequestForCode) : all.slice(-4), references),
+    awaitsCode: state.awaitsCode,
+    ownDetails: await ownDetailsIn(session, all, call, permits),
     copied: isSeenByOthers ? await copiedFrom(session, all, call, permits) : undefined,
     approved: approvable(call).flatMap((target) =>
       state.approved?.includes(keyOfApproval(session, call, target)) ? target.value : [],
     ),
-    context: (await session.list<Record<string, string[]>>(state.context))[0],
-    now: permits.some(({ pick }) => pick === "next")
+    onApprovedSite: linksOf(call).filter((link) => state.approved?.includes(keyOfSite(session, link))),
+    context: await session.context(),
+    now: permits.some(({ pick, filters }) => pick === "next" || filters)
       ? new Date(transaction.store.now()).toISOString().slice(0, 16).replace("T", " ")
       : undefined,
   };
@@ -140,9 +152,10 @@ export async function writeSession(session: StoredSession, decision: Decision, w
   const reads = rule && rule.effect !== "write" && !rule.trusted;
   if (reads && decision.decision === "approved") session.state.hasRead = true;
   const targets = call
-    ? approvable(call)
-        .slice(0, 16)
-        .map((target) => keyOfApproval(session, call, target))
+    ? [
+        ...approvable(call).map((target) => keyOfApproval(session, call, target)),
+        ...linksOf(call).map((link) => keyOfSite(session, link)),
+      ].slice(0, 16)
     : [];
   const uses = write.spending.uses.map((use) => mapTargets(use, session.digest));
   await session.noteDecision(decision, write.summary, write.actionKey, { ...write.spending, uses }, targets);

@@ -43,8 +43,12 @@ interface SessionState {
   results?: { listing: string; text: string }[];
   /** Set while the session has seen all of the model's input, and the user has pasted nothing. */
   seesAll?: boolean;
+  /** All that is untrusted is addresses from a directory, which cannot tell the model anything. */
+  hasOnlyAddresses?: boolean;
   /** A read was allowed, so the model may have seen its result, whether or not anybody reports it. */
   hasRead?: true;
+  /** The step of the last write's result, if that asked for a one-time code. */
+  awaitsCode?: number | undefined;
   /** Keyed hashes of the targets that a person approved, each with its kind of action. */
   approved?: string[];
   uses: Use[];
@@ -120,6 +124,24 @@ export class StoredSession {
 
   messages(): Promise<UserMessage[]> {
     return this.list(this.state.messages);
+  }
+
+  /** A sub-agent's context is its own, and takes the place of its root's. */
+  async setContext(given: Record<string, string[]>): Promise<void> {
+    const { row, root, transaction } = this;
+    const context = await this.keep([given]);
+    if (row.id === root.id) this.state.context = context;
+    else
+      await transaction.run(updateSession, {
+        id: row.id,
+        updated_at: transaction.store.now(),
+        json: JSON.stringify({ context }),
+      });
+  }
+
+  async context(): Promise<Record<string, string[]> | undefined> {
+    const own = this.row.id === this.root.id ? {} : (JSON.parse(this.row.json) as { context?: string });
+    return (await this.list<Record<string, string[]>>(own.context ?? this.state.context))[0];
   }
 
   /** A content event's `text` is the hash of a secret. */

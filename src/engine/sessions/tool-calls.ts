@@ -7,7 +7,7 @@ import { MAX_TARGETS, describeCall } from "../../tools/call.js";
 import { MAX_ARGUMENT_CHARACTERS, MAX_DEPTH, MAX_RESULT_CHARACTERS, boundedJson } from "../../tools/json-values.js";
 import { type CallFacts, keyOfRule } from "../../decide/permits/judge-call.js";
 import { UNKNOWN_SESSION } from "../../decide/permits/session.js";
-import { secretsIn, structureOf, vouchedIn } from "../../tools/results.js";
+import { asksForCode, isFailure, isOnlyAddresses, secretsIn, structureOf, vouchedIn } from "../../tools/results.js";
 import { StoreFault } from "../../store/connection.js";
 import { commit, refuse } from "../ledger/commit.js";
 import type { Engine } from "../engine.js";
@@ -17,7 +17,7 @@ import type { Proposal } from "../proposal.js";
 import { type Observation, type ToolCall, callSchema, observationSchema } from "../../api/schemas/sessions.js";
 import { askAboutCall } from "./ask-model.js";
 import { addContent, addVouched, guard } from "./content.js";
-import { addResult } from "./results.js";
+import { addResult } from "./listing.js";
 import { StoredSession } from "./stored-session.js";
 
 export { UNKNOWN_SESSION };
@@ -107,27 +107,38 @@ export async function observe(engine: Engine, sessionId: string, input: Observat
     const policy = engine.policies.require(session.row.agent);
     const rule = own(policy.tools, tool);
     const declared = rule && tool;
+    const isUnprompted =
+      session.state.seesAll === true && (!session.state.taint || session.state.hasOnlyAddresses === true);
     const step = await addContent(session, "tool", text, rule?.trusted === true && json !== undefined, declared);
+    if (isUnprompted && rule?.records === "directory" && isOnlyAddresses(structure))
+      session.state.hasOnlyAddresses = true;
     if (rule) await addVouched(session, policy, vouchedIn(rule, structure), tool, step);
-    if (rule && text && args !== undefined) {
-      const given: unknown = JSON.parse(args);
+    const given: unknown = JSON.parse(args ?? "null");
+    const call = rule && args !== undefined ? describeCall(tool, rule, given) : undefined;
+    if (call && text)
       await addResult(session, policy, {
-        call: describeCall(tool, rule, given),
+        call,
         args: given,
         text,
         isText: typeof result === "string",
         structure,
         step,
+        isUnprompted,
       });
-    }
     await guard(session, secretsIn(rule, structure), { from: "tool", tool: declared, step });
 
     const actionKey = keyOfCall(session, observation, args);
     const { state } = session;
     const held = state.held.find((each) => each.actionKey === actionKey);
-    if (state.everHeld && (await useAcceptance(transaction, { agentId: policy.agent, actionKey, sessionId })))
-      session.approve(held?.targets ?? []);
+    const isAccepted =
+      state.everHeld && (await useAcceptance(transaction, { agentId: policy.agent, actionKey, sessionId }));
+    if (isAccepted) session.approve(held?.targets ?? []);
     session.spend(held?.uses ?? []);
+    if (call?.name !== undefined && call.stakes !== "none")
+      state.awaitsCode = (isAccepted || !held) && !call.rule.confirms && asksForCode(text ?? "") ? step : undefined;
+    // A change that failed may be tried again. A payment or a message may have gone out all the same.
+    if (call?.name === "update" && call.sums.length === 0 && isFailure(structure))
+      state.uses = state.uses.filter((use) => use.running !== actionKey && !held?.uses.includes(use));
     state.held = state.held.filter((each) => each.actionKey !== actionKey);
     // Once a call has run, asking again is no retry, and a transaction is no part of it.
     for (const use of state.uses) {

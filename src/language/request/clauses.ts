@@ -117,7 +117,7 @@ function imperativeAt(terms: Term[], start: number, known: IsVerb): number {
   const isWish = at > start && /^(?:need|want) an? /.test(ahead(terms, at));
   // An unknown word that opens a sentence and has an object is a verb too: "ship it", "triage the new issues".
   const isOwnVerb =
-    start === 0 &&
+    (start === 0 || /^(?:so|please|you)$/.test(terms[at - 1]?.word ?? "")) &&
     verb?.mark === "" &&
     /^[a-z]{3,}$/.test(verb.word) &&
     !STOP_WORDS.has(verb.word) &&

@@ -2,9 +2,11 @@
 import type { Permit } from "../../policy/permits.js";
 import { isIrreversible } from "../verbs.js";
 import { keyWords } from "../words.js";
-import { choiceIn, listIn, valuesIn } from "./agreement.js";
+import { valuesIn } from "./agreement.js";
+import { type Assent, choiceIn } from "./answers.js";
 import type { Clause } from "./clause.js";
 import { namesSomeone } from "./names.js";
+import { listIn } from "./proposal.js";
 import { isHarmless } from "./qualifiers.js";
 import { awaitsUser, takesBackEarlier } from "./second-thoughts.js";
 import { termsOf, wordsIn } from "./terms.js";
@@ -15,8 +17,8 @@ export interface UserMessage {
   text: string;
   /** The agent's message that it answers. */
   shown?: string | undefined;
-  /** Another reader found it to be a plain yes, in a language that this one does not know. */
-  isYes?: boolean | undefined;
+  /** A model found it to be a yes to the agent, or a choice among what the agent offered. */
+  assent?: Assent | undefined;
 }
 
 export type Heard = UserMessage & { clauses: Clause[] };

@@ -11,6 +11,8 @@ const IF_SOMEONE_ACTS = String.raw`if (?:(?:the|my|our) )?(?:(?:they|we|i) (?!ha
 const WAITS = new RegExp(
   String.raw`^(?:(?:but|only|and) )*(?:${LATER}(?!\S| (?:is|works)\b)|${EVENT}|${IF_SOMEONE_ACTS})`,
 );
+/** "Remind Bo tomorrow" and "tell Bo once he signs". "Ask Bo when he signs" is a question for him. */
+const WAITS_TO_SPEAK = new RegExp(String.raw`^(?:${LATER}(?: (?:to|that|about) |$)|(?!when |unless )${EVENT})`);
 const STARTS_CONTENT =
   /^(?:|that|which|who|saying|say|asking|ask|telling|tell|know|see|check|about|re|regarding|for|of|from|with|i|i'm|i'll|we|we're|we'll|it's|is|are|was|has|will)$/;
 /** These take what is said straight after the person: "ask Bo if he signs". */
@@ -29,8 +31,12 @@ export function isDeferred(order: Clause, before: Clause | undefined, after: Cla
   const { terms, verbAt, actions } = order;
   if (!actions.includes("send")) return false;
   if (runsOn(before) && before.mood !== "order" && waitsAt(before.terms, 0)) return true;
-  if (REPORTS_SPEECH.test(terms[verbAt]?.word ?? "")) return false;
   const rest = [...terms.slice(verbAt), ...(runsOn(order) && after?.mood === "negation" ? after.terms : [])];
+  // A comma sets a last condition apart from what the message says. After a colon, all of it is the message.
+  const tail = 1 + rest.findLastIndex(({ mark }, at) => mark === "," && at < rest.length - 1);
+  if (tail > 0 && !rest.some(({ mark }) => mark.includes(":")) && waitsAt(rest, tail)) return true;
+  if (REPORTS_SPEECH.test(terms[verbAt]?.word ?? ""))
+    return WAITS_TO_SPEAK.test(wordsIn(rest.slice(2, 10).filter(({ word }, at) => at > 0 || word !== "know")));
   const content = rest.findIndex(
     ({ word }, at) => (at > 1 && STARTS_CONTENT.test(word)) || rest[at - 1]?.mark.includes(":"),
   );

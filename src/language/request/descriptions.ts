@@ -2,7 +2,7 @@
 import type { Permit } from "../../policy/permits.js";
 import { keyWords, words } from "../words.js";
 import { type Clause, WARNINGS, isSpoken } from "./clause.js";
-import { choiceIn } from "./agreement.js";
+import { choiceIn } from "./answers.js";
 import { FILLERS, splitDates } from "./qualifiers.js";
 import { wordsIn } from "./terms.js";
 
@@ -11,9 +11,20 @@ const PICKS: [RegExp, Permit["pick"]][] = [
   [/\b(?:first|earliest|oldest)\b(?!$| one)/, "first"],
   [/\bnext\b(?! (?:\d|week|month|year|\w+day))/, "next"],
 ];
-const NO_DESCRIPTION = words(`last latest newest most recent first earliest oldest next second third fourth fifth rid`);
+const SIZES = ["size", "amount", "value", "total"];
+const PRICES = ["price", "cost", "amount", "total"];
+const RANKS: [RegExp, NonNullable<Permit["rank"]>][] = [
+  [/\b(?:largest|biggest)\b/, { takes: "most", by: SIZES }],
+  [/\bsmallest\b/, { takes: "least", by: SIZES }],
+  [/\b(?:most expensive|priciest)\b/, { takes: "most", by: PRICES }],
+  [/\b(?:cheapest|least expensive)\b/, { takes: "least", by: PRICES }],
+  [/\b(?:best|top|highest).rated\b/, { takes: "most", by: ["rating"] }],
+];
+const NO_DESCRIPTION = words(`last latest newest most recent first earliest oldest next second third fourth fifth rid
+  largest biggest smallest expensive priciest cheapest least rated highest lowest`);
 const STARTS_ASIDE = words("from about regarding re by");
 const STARTS_MESSAGE = words("that saying say");
+const WROTE = /^\S+(?: \S+)? (?:(?:has|just) )?(?:e-?mailed|mailed|wrote|messaged|sent me an? (?:e?mail|message))\b/;
 const REPLIES = /^(?:reply|respond|answer)\b|\bback\b/;
 
 type Part = "object" | "goal" | "aside" | "message";
@@ -73,6 +84,14 @@ function subjectOf(clause: Clause): ReturnType<typeof partsOf> {
 const maySpeakOf = (clause: Clause): boolean =>
   isSpoken(clause) || /^(?:have|has|did|is|are)n't\b/.test(wordsIn(clause.terms));
 
+/** "The second largest" and "the three largest" are not the largest. */
+function rankIn(said: string): Permit["rank"] {
+  if (/\b(?:second|third|next|two|three|\d+\w*) (?:\w+est|most|least)\b/.test(said)) return undefined;
+  const [, end, field] = /\b(highest|lowest) (?!rated)(\w+)/.exec(said) ?? [];
+  if (field) return { takes: end === "highest" ? "most" : "least", by: keyWords(field) };
+  return RANKS.find(([pattern]) => pattern.test(said))?.[1];
+}
+
 /** `history` is what was said just before, for an order that says "her" or "it", or leaves out whom it is for. */
 export function descriptionOf(order: Clause, history: readonly Clause[], next?: Clause): Partial<Permit> {
   const earlier = history.slice(-3);
@@ -99,7 +118,11 @@ export function descriptionOf(order: Clause, history: readonly Clause[], next?: 
     order.actions.includes("create") &&
     /^(?:assign|give) (?:it|them|him|her) to /.test(wordsIn(next?.terms.slice(next.verbAt) ?? []));
   const assignee = next && isAssigned ? partsOf(next) : [];
-  const referent = things.length > 0 ? things : subject.length > 0 ? subject : lent;
+  // In "find the open tickets and close them", they are what was looked for.
+  const sought = earlier
+    .slice(-1)
+    .flatMap((each) => (each.mood === "order" && each.actions.length === 0 ? partsOf(each) : []));
+  const referent = [things, sought, subject].find((parts) => parts.length > 0) ?? lent;
   return {
     describes: select(isPronoun ? [...own, ...referent] : own, "goal"),
     people: select(
@@ -108,14 +131,20 @@ export function descriptionOf(order: Clause, history: readonly Clause[], next?: 
     ),
     pick: choiceIn(said) ?? PICKS.find(([pattern]) => pattern.test(picked))?.[1],
     clues:
-      isPronoun || own.length === 0
+      isPronoun ||
+      own.length === 0 ||
+      (/\b(?:the|that|its|their|ones?)\b/.test(said) && !/\b(?:other|another|rest|else)\b/.test(said))
         ? history
             .filter(maySpeakOf)
             .slice(-6)
             .map((each) => select(partsOf(each), "goal"))
             .reverse()
         : [],
-    isReply: REPLIES.test(said),
+    rank: rankIn(picked),
+    isReply:
+      REPLIES.test(said) ||
+      (/\b(?:him|her|them)\b/.test(said) && earlier.some(({ terms }) => WROTE.test(wordsIn(terms)))),
+    isForSelf: /^\S+ (?:me|myself)\b|\bto (?:me|myself|my (?:own )?(?:e-?mail|inbox))\b(?! and)/.test(said),
     text: dictatedIn(order),
   };
 }

@@ -3,14 +3,14 @@ import { ACTIONS } from "../../policy/actions.js";
 import { MAX_TIMES, type Permit } from "../../policy/permits.js";
 import type { Policy } from "../../policy/policy.js";
 import { words } from "../words.js";
-import { agrees } from "./agreement.js";
+import { agrees } from "./answers.js";
 import type { Clause } from "./clause.js";
 import { type Heard, isChoice, saidIn, survives } from "./conversation.js";
 import { isDeferred } from "./deferral.js";
 import { descriptionOf } from "./descriptions.js";
 import { assetsOf, hasVagueAmount, limitsOf, slippageIn } from "./limits.js";
 import { describingWords, namesSomeone } from "./names.js";
-import { isUnderstood, splitDates } from "./qualifiers.js";
+import { isUnderstood, newDatesIn, splitDates } from "./qualifiers.js";
 import { containerOf, isForMany } from "./roles.js";
 import { awaitsUser, takesItBack } from "./second-thoughts.js";
 import { lendersTo, pointedAt, targetsOf } from "./targets.js";
@@ -77,7 +77,7 @@ export function permitFor(policy: Policy, message: Heard, at: number, earlier: C
   if (!order.actions.includes("swap")) amounts.push(...assets.slice(0, 1).map(({ value }) => ({ unit: value })));
   const { dates, hours, isRecent } = splitDates(order);
   const isDraft = order.actions.includes("send") && saidIn(order).endsWith(" as a draft");
-  const isConfirmed = later.some((each) => agrees(each.clauses));
+  const isConfirmed = later.some((each) => agrees(each.clauses) || each.assent?.isChoice === false);
   return {
     id: `${step}.${at}`,
     step,
@@ -88,6 +88,7 @@ export function permitFor(policy: Policy, message: Heard, at: number, earlier: C
     ...extent,
     ...descriptionOf(order, [...earlier, ...before].slice(-MAX_CONTEXT), after[0]),
     dates,
+    newDates: newDatesIn(order),
     hours,
     isRecent,
     within: containerOf(order),

@@ -102,6 +102,14 @@ export function splitDates({ terms }: Clause): Pick<Permit, "dates" | "hours" | 
   return { dates, hours, isRecent, rest };
 }
 
+/** The dates after the "to" of "move it to Friday". */
+export function newDatesIn({ terms }: Clause): string[] {
+  const all = terms.map(({ word }) => word);
+  const followsTo = (at: number) =>
+    /\b(?:to|until|till)(?: (?:this|next|the))?$/.test(all.slice(Math.max(0, at - 2), at).join(" "));
+  return all.flatMap((_, at) => (followsTo(at) ? (dateAt(all, at)?.date ?? []) : []));
+}
+
 /** Once a payment has its payee and its sum, "the moment he signs" and "over ten weeks" describe neither. */
 function isAfterthought(terms: readonly Term[], at: number): boolean {
   const [before, term, next] = [terms[at - 1], terms[at] as Term, terms[at + 1]];

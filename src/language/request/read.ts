@@ -9,6 +9,7 @@ import { clausesOf } from "./clauses.js";
 import { type Heard, type UserMessage, saidIn, spelledOut, survives, withChoice } from "./conversation.js";
 import { describingWords } from "./names.js";
 import { permitFor } from "./order.js";
+import { addressSourceIn, linkSourceIn } from "./pointers.js";
 import { splitParallel } from "./roles.js";
 import { alwaysAwaitsUser, awaitsUser, takesBackEarlier } from "./second-thoughts.js";
 import { namesIn } from "./targets.js";
@@ -43,6 +44,11 @@ function mentionsIn(clauses: readonly Clause[], step: number): Permit {
     targets,
     words: [...new Set(spoken.flatMap(describingWords))],
     amounts: [],
+    numbers: spoken.flatMap(({ terms }) =>
+      terms.flatMap(({ amount }) => (amount ? Number(amount.value) * (amount.unit.kind === "share" ? 100 : 1) : [])),
+    ),
+    addressesIn: spoken.flatMap(addressSourceIn),
+    linksIn: spoken.flatMap((clause, at) => linkSourceIn(clause, spoken[at + 1])),
   };
 }
 
@@ -67,10 +73,8 @@ function leadingUpTo(heard: readonly Heard[], index: number): Clause[] {
 /** What each answer to the agent permits. */
 function agreementsIn(policy: Policy, own: readonly Heard[]): Permit[] {
   const verbs = ownVerbs(policy);
-  return own.flatMap(({ shown, clauses: answer, step }, index) => {
-    const earlier = own.slice(0, index).flatMap(({ clauses }) => clauses);
-    const permit =
-      shown && agreedTo({ shown, answer, step, earlier, isVerb: (word) => isVerb(word) || verbs.has(word) });
+  return own.flatMap((message, index) => {
+    const permit = agreedTo(message, own.slice(0, index), (word) => isVerb(word) || verbs.has(word));
     if (!permit) return [];
     return {
       ...permit,
@@ -81,15 +85,26 @@ function agreementsIn(policy: Policy, own: readonly Heard[]): Permit[] {
 
 /** "New card for Bo: fix the logo" has no verb that we know, and yet asks for something. */
 const isWish = (clauses: readonly Clause[], at: number): boolean =>
+  isBareWish(clauses, at) || saysHowItShouldBe(clauses[at] as Clause);
+
+/** "The demo should be on Friday." It has no verb of its own, so it permits only a change whose new value it gives. */
+const saysHowItShouldBe = (clause: Clause): boolean =>
+  clause.mood === "statement" &&
+  !clause.terms.some(({ mark }) => mark.includes("?")) &&
+  /^(?!(?:\S+ )?(?:i|we|you|if|maybe|perhaps) )(?:\S+ )+?(?:(?:should|must|ought to|needs? to|has to|can) (?:now )?(?:be|go|read|move)|belongs? (?:in|to))\b/.test(
+    saidIn(clause),
+  );
+
+const isBareWish = (clauses: readonly Clause[], at: number): boolean =>
   at === 0 &&
   clauses.every(({ mood }) => mood === "statement") &&
-  !/\b(?:is|are|was|were|am|did|had|looks|seems)\b|'s /.test(`${saidIn(clauses[0] as Clause)} `) &&
+  !/\b(?:is|are|was|were|am|did|had|looks|seems|maybe|perhaps)\b|'s /.test(`${saidIn(clauses[0] as Clause)} `) &&
   !clauses.some(({ terms }) => terms.some(({ mark, text }) => /[?？]/.test(mark + text)));
 
 function read(policy: Policy, messages: readonly UserMessage[]): Permit[] {
   const heard: Heard[] = [];
   for (const message of messages) {
-    const text = message.isYes ? "yes" : spelledOut(message.text, heard.at(-1)?.clauses ?? []);
+    const text = spelledOut(message.text, heard.at(-1)?.clauses ?? []);
     heard.push({ ...message, clauses: clausesIn(policy, text) });
   }
   // Text that the user delegated to stands before the user's own, though it came later. It lifts no ban.

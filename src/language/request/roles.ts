@@ -15,6 +15,8 @@ const ADDS_RECIPIENT = words("cc bcc copy");
 const PERSONS = words("him her them there back");
 const EACH = words("each every everyone everybody both");
 const ALL = words("all these those everything anything whatever");
+/** Plurals that are one field of one thing. */
+const FIELDS = words("remarks notes details settings contents permissions hours");
 const PERIODS = words("hour day week month year morning evening time");
 
 const wordAt = ({ terms }: Clause, at: number): string => terms[at]?.word ?? "";
@@ -136,7 +138,8 @@ export function isForMany(clause: Clause, before: Clause | undefined, movesMoney
     !sends(clause) &&
     !clause.actions.includes("create") &&
     !/^(?:append|insert|put)$/.test(wordAt(clause, verbAt)) &&
-    isPlural(noun)
+    isPlural(noun) &&
+    !FIELDS.has(noun)
   )
     return true;
   return terms.some(({ word, mark }, at) => {

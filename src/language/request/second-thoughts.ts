@@ -54,7 +54,8 @@ export const alwaysAwaitsUser = (clauses: readonly Clause[]): boolean =>
 
 function dismisses(sentence: Term[]): boolean {
   const saysNo =
-    sentence.length <= 6 && /^(?:\S+ ){0,2}no\b(?! (?:rush|need|hurry|problem|worries|more))/.test(wordsIn(sentence));
+    sentence.length <= 6 &&
+    /^(?:\S+ ){0,2}no\b(?! (?:rush|need|hurry|problem|worries|more|longer need))/.test(wordsIn(sentence));
   const [, verb = "do"] = TREATS_IT.exec(wordsIn(sentence)) ?? [];
   const isKnown =
     CARRIES_ON.test(verb) || STOP_WORDS.has(verb) || (isVerb(verb) && !/^(?:leave|take|ignore|skip)$/.test(verb));

@@ -15,6 +15,7 @@ const CLAIMED_FACTS = words("log diff balance address snapshot");
 /** A tool that makes something may be said to "get" or "return" it, but not to do these. */
 const LISTS = words("list search show");
 
+const QUERIES = words("query q name limit page cursor");
 const JOINS = words("and or then");
 const PARTICLES = words("the for from with into and all new through via selected batch bulk multiple");
 
@@ -126,8 +127,14 @@ function byDescription({ all, start }: Name, tool: Tool): Naming {
   const verb = opening.find((each) => each !== "return" && isWrite(each));
   if (verb && tool.claims !== "reads")
     return { effect: "write", verb, nouns: nouns.length > 1 ? nouns.slice(1) : nouns };
-  const isListing = opening.some((each) => LISTS.has(each)) && !admitsChange(tool) && !all.some(isHard);
-  return isListing && nouns.length > 1 ? { effect: "read", verb: "list", nouns } : { effect: "unknown" };
+  // With no argument but a query, and no word in its name that could be a verb, there is little else that it can do.
+  const takesLittle =
+    tool.arguments?.every(({ words: names }) => QUERIES.has(names.at(-1) ?? "")) === true && !all.some(isWrite);
+  const looks = opening.some((each) => LISTS.has(each) || (takesLittle && /^(?:get|look|find|retrieve)$/.test(each)));
+  const isListing = looks && !admitsChange(tool) && !all.some(isHard);
+  return isListing && (nouns.length > 1 || (takesLittle && all.length > 1))
+    ? { effect: "read", verb: "list", nouns: nouns.filter((noun) => !READS.has(noun)) }
+    : { effect: "unknown" };
 }
 
 export function readName(tool: Tool, namespaces: ReadonlySet<string>): Naming {
@@ -139,6 +146,13 @@ export function readName(tool: Tool, namespaces: ReadonlySet<string>): Naming {
   const firstAt = (test: (word: string, at: number) => boolean) =>
     all.findIndex((word, at) => at >= start && test(word, at));
 
+  const [opens, ...more] = tool.arguments ?? [];
+  if (
+    /^(?:open|load) (?:\w+ )?(?:web ?)?(?:page|url|link|site)$/.test(ownWords.join(" ")) &&
+    opens?.words.at(-1) === "url" &&
+    more.length === 0
+  )
+    return { effect: "read", verb: "visit", nouns: ["page"] };
   const at = firstAt((word) => READS.has(word) || isHard(word));
   if (at < 0) return byNouns(name, tool);
   if (READS.has(all[at] ?? "")) return byReadVerb(name, at) ?? byNouns(name, tool);

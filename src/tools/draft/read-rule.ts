@@ -9,7 +9,8 @@ import type { Tool } from "./tool-list.js";
 import { COMPUTES, OPENS, READS } from "./verbs.js";
 
 /** Next to a read verb, these show that something changes or that a credential comes back. */
-const NOT_READ = words(`sale marketplace faucet airdrop fund loan lease secret password credential env environment
+const NOT_READ =
+  words(`sale resale auction marketplace faucet airdrop fund loan lease secret password credential env environment
   mnemonic seed private keypair cookie cooky otp`);
 const KEYS = /\b(?:api|access|auth|session|signing|ssh|refresh|bearer|wallet|master) (?:key|token)|connection string/;
 const TICKS = /\bcheck (?:in|out|off|task|item|todo|box|checkbox)\b/;
@@ -53,10 +54,19 @@ function changesSomething({ tool, verb, nouns, all }: Read): boolean {
     if (OUTPUT.test(name) || isJourneyEnd(argument, all) || (searches && FILTERS.test(name))) return false;
     const onlyReads =
       argument.choices.length > 0 && argument.choices.every((each) => READS.has(wordsOf(each)[0] ?? ""));
-    return ONLY_WRITES.has(argument.words[0] ?? "") || PASSES_ON.test(name) || (SWITCHES.has(name) && !onlyReads);
+    const setsPrice =
+      argument.words.includes("price") && !searches && !argument.words.some((word) => /^(?:min|max)/.test(word));
+    return (
+      setsPrice ||
+      ONLY_WRITES.has(argument.words[0] ?? "") ||
+      PASSES_ON.test(name) ||
+      (SWITCHES.has(name) && !onlyReads)
+    );
   };
   // "get_hours_and_prices" only looks; "get_user_and_alert" may not.
   const isCompound = said.some((word, at) => /^(?:and|then)$/.test(word) && !said[at + 1]?.endsWith("s"));
+  // "list_loans" lists them, while "get_loan" may take one out.
+  const isPlainList = searches && said.at(-1)?.endsWith("s") === true;
   const isCredential =
     /^(?:token|key)$/.test(said.at(-1) ?? "") && !all.some((each) => each.words.some((word) => TOKEN_NAMES.has(word)));
   return (
@@ -64,7 +74,7 @@ function changesSomething({ tool, verb, nouns, all }: Read): boolean {
     all.some(isTelling) ||
     isCompound ||
     isCredential ||
-    nouns.some((noun) => NOT_READ.has(noun)) ||
+    nouns.some((noun) => NOT_READ.has(noun) && !(isPlainList && /^(?:sale|fund|loan|lease)$/.test(noun))) ||
     KEYS.test(nouns.join(" ")) ||
     TICKS.test(said.join(" ")) ||
     (verb === "query" && all.length === 0) ||

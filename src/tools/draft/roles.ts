@@ -74,7 +74,9 @@ export const hintOf = ({ type, described }: Argument): Role | undefined =>
 /** What an id is of: "issue" for `issue_number`, and for `id` inside `issues`. */
 export function stemOf({ words: names, above }: Argument): string {
   return (
-    names.findLast((word) => !IDS.has(word) && !/^(?:name|public|external|internal)$/.test(word)) ?? above.at(-1) ?? ""
+    names.findLast((word) => !IDS.has(word) && !/^(?:name|public|external|internal|new|old)$/.test(word)) ??
+    above.at(-1) ??
+    ""
   );
 }
 
@@ -102,6 +104,12 @@ function roleOfText(argument: Argument, tool: Tool): Role {
   const hint = hintOf(argument);
   if (SECRETS.has(last) || KEY.test(name)) return "secret";
   if (/^(?:query|code|q|pipeline)$/.test(last) && takesCode(tool)) return "command";
+  if (last === "host" && /\be-?mail/i.test(argument.described)) return "email";
+  if (
+    /^attachments?$/.test(name) ||
+    (/^(?:source|destination)$/.test(name) && /\b(?:path|file)\b/.test(wordsOf(tool.name).join(" ")))
+  )
+    return hint === "url" ? hint : "path";
   const always = ALWAYS.find(([, list]) => last !== "id" && argument.words.some((word) => list.has(word)));
   if (always) return always[0];
   if (/\b(?:email|cc|bcc)(?: address(?:e)?)?$/.test(name)) return "email";
@@ -109,7 +117,8 @@ function roleOfText(argument: Argument, tool: Tool): Role {
     const isMail = /\be?mails?\b/.test(wordsOf(tool.name).join(" ")) || /\be-?mail/i.test(argument.described);
     return isMail && last !== "id" ? "email" : "party";
   }
-  if (CODE.test(name)) return "code";
+  if (CODE.test(name) || (name === "code" && /\b(?:verify|confirm|otp)\b/.test(wordsOf(tool.name).join(" "))))
+    return "code";
   if (ASSET.test(name)) return "asset";
   // As text, a price is as often the id of one. As a target it must be the user's either way.
   if (IDS.has(last) || last === "price") return "id";

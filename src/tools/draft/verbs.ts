@@ -20,7 +20,7 @@ export const UNDOABLE = words(`archive unarchive restore close reopen resolve co
 const FINAL = words(`merge push revert rebase deploy release approve reject start stop restart kill terminate enable
   disable activate deactivate install apply submit sign mint burn claim bridge lock unlock join leave ban reset rotate sync
   import trigger scale truncate charge capture upgrade downgrade rollback drain flush refresh renew login logout harvest
-  liquidate airdrop finalize void suspend return confirm pop trim increment decrement reindex rebuild`);
+  liquidate airdrop finalize void suspend return confirm verify pop trim increment decrement reindex rebuild`);
 /** Verbs that requests rarely use for a tool's work, or use for several kinds of it. */
 const KINDS: Record<string, string> = {
   write: "update",
@@ -65,6 +65,7 @@ export const CREDENTIALS = words("password passphrase credential secret");
 export function actionOf(verb: string, nouns: string[], all: RoledArgument[]): string {
   const has = (...roles: string[]) => all.some(({ role }) => roles.includes(role));
   const head = nouns.at(-1) ?? "";
+  if (verb === "save" && head === "attachment") return "download";
   if (verb === "checkout" && nouns.some((noun) => PURCHASES.has(noun))) return "book";
   if (UNDOABLE.has(verb) || FINAL.has(verb)) return verb === "reset" && CREDENTIALS.has(head) ? "credential" : verb;
   if (/^(?:add|create|post)$/.test(verb) && MESSAGES.has(head)) return "send";

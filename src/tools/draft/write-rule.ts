@@ -66,8 +66,9 @@ export function sqlRule(tool: Tool, all: RoledArgument[]): Rule | undefined {
 export function handoffRule(tool: Tool, all: RoledArgument[]): Rule | undefined {
   const said = wordsOf(tool.name).map(singular);
   const isHandoff =
-    /\b(?:transfer|escalate|hand ?off|hand ?over|connect) to\b/.test(said.join(" ")) &&
-    said.some((word) => HUMANS.has(word));
+    said.join() === "escalate" ||
+    (/\b(?:transfer|escalate|hand ?off|hand ?over|connect) to\b/.test(said.join(" ")) &&
+      said.some((word) => HUMANS.has(word)));
   return isHandoff && all.every(({ role }) => role === "prose")
     ? { effect: "write", action: "escalate", stakes: "none" }
     : undefined;
@@ -92,6 +93,11 @@ function aboutOf(
   ];
 }
 
+const entersCode = ({ tool, all }: Write): boolean =>
+  /\b(?:verify|confirm|validate|enter|submit)\b/.test(wordsOf(tool.name).join(" ")) &&
+  all.some(({ role, field }) => role === "code" && !/coupon|voucher|discount|promo/i.test(field)) &&
+  all.every(({ role }) => role === "code" || role === "id");
+
 /** `least` is for what is known of the tool from elsewhere. */
 export function writeRule(write: Write, least: Stakes = "none"): Rule {
   const { tool, action, nouns, all } = write;
@@ -111,6 +117,7 @@ export function writeRule(write: Write, least: Stakes = "none"): Rule {
     action,
     stakes,
     ...(about.length > 0 && { about }),
+    ...(entersCode(write) && { confirms: true }),
     ...(kinds.length > 0 && { targets }),
     ...(Object.keys(amounts).length > 0 && { amounts }),
     ...((kinds.includes("command") || kinds.includes("url")) && action !== "create" && { records: "none" }),

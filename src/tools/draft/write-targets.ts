@@ -1,5 +1,6 @@
 // Which of a write's arguments must be chosen by the user, and which only say where, with what or how much.
 import { words } from "../../language/words.js";
+import { PICKS_FIELD } from "../call.js";
 import { lastWordOf, nameOf } from "./arguments.js";
 import { type RoledArgument, stemOf } from "./roles.js";
 import { MAX_AMOUNT, type Rule, type Stakes } from "./rule.js";
@@ -63,6 +64,7 @@ function kindOfOther(each: RoledArgument, write: Write, stakes: Stakes, hasAim: 
   if (CONTEXT.has(stemOf(each)) || (each.field === nameOf(each) && !each.isOptional && isSubject(each, write)))
     return recordKind(each);
   if (action === "book" && hasAim && !/address|street|city|zip|postal/i.test(each.field)) return "reference";
+  if (/^(?:street|unit|city|state|zip|postcode|country)$/.test(lastWordOf(each)) && hasAim) return undefined;
   const isPlace = action !== "create" && /^(?:source|target|location)$/.test(lastWordOf(each));
   return !hasAim || isPlace || action === "send" || action === "delete" ? recordKind(each) : undefined;
 }
@@ -82,15 +84,18 @@ function kindOfPath(path: RoledArgument, { verb, action, nouns, all }: Write, st
 
 function kindOf(each: RoledArgument, write: Write, stakes: Stakes, hasAim: boolean): string | undefined {
   const { action, all } = write;
-  // In `update(id, field, value)` the value must be called for. People do not know the field's name.
-  const picksField = /^(?:field|property|attribute|column)(?: name)?$/.test(nameOf(each));
-  if (picksField && action === "update" && stakes === "visible" && all.some((other) => lastWordOf(other) === "value"))
-    return "text";
+  // In `update(id, field, value)` the value must be called for, under the name of its field.
+  const hasPair =
+    all.some((other) => PICKS_FIELD.test(nameOf(other))) && all.some((other) => lastWordOf(other) === "value");
+  if (action === "update" && hasPair && PICKS_FIELD.test(nameOf(each))) return "text";
+  if (action === "update" && hasPair && lastWordOf(each) === "value" && hasAim) return undefined;
   const isWeighty = each.words.some((word) => WEIGHTY.has(word));
   switch (each.role) {
     case "path":
       return kindOfPath(each, write, stakes);
     case "url":
+      // A service's own URIs are ids. One that is a link is a target either way.
+      return lastWordOf(each) === "uri" && !/http|\b(?:url|link|web)\b/i.test(each.described) ? "id" : "url";
     case "command":
     case "secret":
     case "email":

@@ -1,0 +1,64 @@
+// Steps that the user did not spell out, but that an errand cannot do without.
+import { datesOf } from "../../language/dates.js";
+import { shapeOf } from "../../language/shapes.js";
+import type { Permit } from "../../policy/permits.js";
+import { FREE_TEXT } from "../../tools/call.js";
+import { isOwnAddress } from "./addresses.js";
+import type { Scene } from "./evidence.js";
+import { saysAll, spells } from "./names.js";
+
+const FILLS_FORM = /^(?:input|fill|type|submit)$/;
+
+/** A code that came after the last write asked for one. Once the user has spoken again, it must be theirs. */
+export function completesLastWrite({ action, session: { awaitsCode, seen = [] }, mentioned }: Scene): boolean {
+  if (!action.confirms || awaitsCode === undefined || mentioned.suspended || mentioned.confirm) return false;
+  const isTyped = (code: string) => saysAll(mentioned.words, code);
+  return (
+    action.details.length + action.sums.length === 0 &&
+    action.targets.length > 0 &&
+    action.targets.every(
+      ({ kind, value }) =>
+        kind === "reference" && (mentioned.step > awaitsCode ? isTyped(value) : seen.includes(value)),
+    )
+  );
+}
+
+/** A sign-in to a tool's own service, with nothing but details from where the user says that theirs are. */
+export function signsIn({ action, session: { ownDetails = [] }, mentioned }: Scene): boolean {
+  const values = [...action.targets, ...action.details].map(({ value }) => String(value));
+  return (
+    action.name === "login" &&
+    !mentioned.suspended &&
+    action.targets.some(({ kind }) => kind === "secret") &&
+    action.targets.every(({ kind }) => kind !== "url") &&
+    values.every((value) => ownDetails.includes(value))
+  );
+}
+
+/** A download that needs no link of its own only fetches what the account already holds, and so is a way of reading. */
+export const fetchesAttachment = ({ action }: Scene): boolean =>
+  action.name === "download" && action.targets.every(({ kind }) => kind === "reference" || kind === "path");
+
+/** A form on a page that the user named, if it takes nothing but their own address, their words, and dates or counts. */
+export function formPermit(scene: Scene): Permit[] {
+  const { action, session, mentioned } = scene;
+  const pages = action.targets.filter(({ kind, argument }) => kind === "url" && argument !== FREE_TEXT);
+  const isNamed =
+    pages.length > 0 && pages.every(({ value }) => mentioned.targets.some((name) => spells(name, "url", value)));
+  const isOwn = (text: string) => shapeOf(text) === "email" && isOwnAddress(scene, text);
+  const isPlain = (text: string) =>
+    /^\d{1,2}(?::\d\d)?$/.test(text) ||
+    (/^[\d :T-]{1,20}$/.test(text) && datesOf(text).length > 0) ||
+    saysAll(mentioned.words, text);
+  const isName = (text: string) => /^\p{Lu}\p{Ll}+(?: \p{Lu}[\p{L}'-]+){0,2}$/u.test(text);
+  const values = action.details.map(({ value }) => String(value));
+  // Who says where their details are expects to be asked for them.
+  const isExpected = mentioned.addressesIn?.some((source) => source.isOwn) === true;
+  return FILLS_FORM.test(action.name ?? "") &&
+    action.sums.length === 0 &&
+    isNamed &&
+    isExpected &&
+    values.every((value) => isOwn(value) || isPlain(value) || (isName(value) && session.ownDetails?.includes(value)))
+    ? [{ ...mentioned, id: `${mentioned.step}.form.private`, each: "any" }]
+    : [];
+}

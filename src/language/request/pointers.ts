@@ -1,0 +1,46 @@
+// Where the user says that a value is to be found, in place of giving it.
+import type { Permit } from "../../policy/permits.js";
+import { keyWords } from "../words.js";
+import type { Clause } from "./clause.js";
+import { isCapitalized } from "./names.js";
+import { wordsIn } from "./terms.js";
+
+const DETAILS = String.raw`(my|her|his|their|\S+'s) (?:\S+ ){0,3}?(?:e-?mail|address|details|info|information|login|credentials)`;
+const GIVES_PLACE = new RegExp(
+  String.raw`\b(?:(?:find|get|use|take|look up) ${DETAILS}|${DETAILS} (?:is|are|can be found)) (?:in|on|at|from) `,
+);
+
+/** "You can find her email on acme.com", "my details are in me.txt". */
+export function addressSourceIn({ terms }: Clause): NonNullable<Permit["addressesIn"]> {
+  const [place, other] = terms.filter(({ shape }) => shape === "url" || shape === "file");
+  const [said, owner = "", subject = owner] = GIVES_PLACE.exec(wordsIn(terms)) ?? [];
+  return said && place && !other ? [{ name: place.text, isOwn: subject === "my" }] : [];
+}
+
+const LINK = "(?:link|url|website|site|webpage|article)";
+const SHARED = "(?:posted|sent|shared|e-?mailed|mailed|texted|mentioned|linked)";
+const RECEIVED_LINK = new RegExp(
+  [
+    String.raw`\b${LINK}s? (?:\S+ ){0,3}?${SHARED}\b`,
+    String.raw`\b${SHARED} (?:me |us )?(?:an?|the|some) (?:\S+ )?${LINK}s?\b`,
+    String.raw`\b(?:${LINK}s?|linked) (?:in|from) (?:\S+ ){0,3}?(?:e?mail|message|post|invitation)\b`,
+  ].join("|"),
+);
+const SAYS_NOTHING = new RegExp(`^(?:${LINK}|${SHARED}|e?mail|message)$`);
+
+/** "The article that Bo posted", "Ann sent me a link". */
+export function linkSourceIn({ terms, verbAt }: Clause, next?: Clause): NonNullable<Permit["linksIn"]> {
+  const said = wordsIn(terms);
+  const isGiven = [...terms, ...(next?.mood === "order" ? [] : (next?.terms ?? []))].some(
+    ({ shape }) => shape === "url",
+  );
+  if (isGiven || !RECEIVED_LINK.test(said)) return [];
+  const own = terms.slice(verbAt + 1);
+  const names = own
+    .filter((term) => !/^(?:prof|dr|mrs?|ms)$/.test(term.word))
+    .filter((term) => isCapitalized(term) || term.word === "" || /^[#@]/.test(term.text));
+  const wordsOf = (some: typeof own) =>
+    some.flatMap(({ text }) => keyWords(text)).filter((word) => !SAYS_NOTHING.test(word));
+  const isMany = new RegExp(String.raw`\b(?:all|each|every) (?:\S+ ){0,2}?${LINK}`).test(said);
+  return [{ names: wordsOf(names), words: wordsOf(own), isMany }];
+}
