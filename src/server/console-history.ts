@@ -64,7 +64,7 @@ async function actions(call: RequestContext, { text, ...filter }: Filter, state:
     });
   if (!text || (await list({ limit: 1 })).length > 0) return newest(await list({ ...filter, state }));
   const { items, next } = await records(call, { ...filter, text }, ["decision"]);
-  const found = await call.engine.store.read((each) => Promise.all(items.map(({ id }) => actionOf(each, id))));
+  const found = await call.engine.store.scan((each) => Promise.all(items.map(({ id }) => actionOf(each, id))));
   const distinct = new Map(found.flatMap((action) => (action ? [[action.id, action]] : [])));
   return { items: [...distinct.values()].filter((action) => action.state === (state ?? action.state)), next };
 }
@@ -102,7 +102,7 @@ export async function historyOf(call: RequestContext, input: z.output<typeof his
     { items, next }: { items: Item[]; next: number | undefined },
     rowOf: (call: RequestContext, transaction: StoreTransaction, item: Item) => Promise<HistoryRow>,
   ) => ({
-    rows: await call.engine.store.read((each) => Promise.all(items.map((item) => rowOf(call, each, item)))),
+    rows: await call.engine.store.scan((each) => Promise.all(items.map((item) => rowOf(call, each, item)))),
     next,
   });
   const state = actionState.safeParse(kind).data;
@@ -113,7 +113,7 @@ export async function historyOf(call: RequestContext, input: z.output<typeof his
 /** A session's events, where each decision says what has become of its action. */
 export async function timelineOf(call: RequestContext, id: string, after: number, limit: number) {
   const events = await visibleTimeline(call, id, after, limit);
-  return call.engine.store.read((transaction) =>
+  return call.engine.store.scan((transaction) =>
     Promise.all(
       events.map(async (event): Promise<TimelineEntry> => {
         const action = event.type === "decision" ? await actionOf(transaction, event.evaluationId) : undefined;

@@ -9,7 +9,7 @@ import { sees } from "./scope.js";
 
 /** Agents take turns for the `limit` places, so that one agent's flood cannot bury another's hold. */
 export const inboxOf = ({ engine, policies, credential }: RequestContext, limit: number): Promise<Inbox> =>
-  engine.store.read(async (transaction) => {
+  engine.store.scan(async (transaction) => {
     const now = await ledgerTime(transaction);
     const turns = new Map<string, number>();
     const waiting = (await queuedHolds(transaction, now))

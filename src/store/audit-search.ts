@@ -63,7 +63,7 @@ export async function searchRecords(store: Store, filter: AuditFilter, limit: nu
 }
 
 async function* pages(store: Store, first: Work<AuditRow[]>, next: (after: number) => Work<AuditRow[]>) {
-  for (let rows = await store.read(first); ; rows = await store.read(next((rows.at(-1) as AuditRow).seq))) {
+  for (let rows = await store.scan(first); ; rows = await store.scan(next((rows.at(-1) as AuditRow).seq))) {
     yield* paced(rows);
     if (rows.length < PAGE) return;
   }

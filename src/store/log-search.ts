@@ -11,7 +11,7 @@ export const WINDOW_ROWS = 256;
 const END = Number.MAX_SAFE_INTEGER;
 
 export interface Reader {
-  read<T>(work: Work<T>): Promise<T>;
+  scan<T>(work: Work<T>): Promise<T>;
 }
 
 export interface Period {
@@ -107,13 +107,13 @@ export class LogSearch<Criteria extends Record<string, string> & { term: string 
 
   async newest(store: Reader, criteria: Criteria, range: Period & Partial<Span>, limit: number, size = WINDOW_ROWS) {
     const { since = 0, until = END } = range;
-    const span = await store.read((transaction) => spanOf(transaction, range));
+    const span = await store.scan((transaction) => spanOf(transaction, range));
     const given = criteria.term ? ["term"] : this.searched.indexed.filter((column) => criteria[column]);
     const from = Math.max(span.from, range.from ?? 0);
     const window = { from, before: Math.min(span.before, range.before ?? END), since, until, offset: size - 1 };
     const found: Row[] = [];
     for (const giveWay = pacer(); window.before > from && found.length < limit; await giveWay()) {
-      window.before = await store.read(async (transaction) => {
+      window.before = await store.scan(async (transaction) => {
         const reachOf = async (column: string) => {
           const [path, bounds] = [this.#path(column), { ...window, value: criteria[column] ?? "", limit }];
           return { path, ...bounds, from: (await transaction.get(path.edge, bounds))?.seq ?? from };

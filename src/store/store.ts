@@ -63,6 +63,7 @@ export class Store implements StoreContext {
   readonly #clock: DatabaseClock;
   readonly #writes: WorkQueue;
   readonly #reads: WorkQueue;
+  readonly #scans: WorkQueue;
   /** A store in memory has none: it cannot go back, or fill a disk. */
   readonly #guard: WriteGuard | undefined;
 
@@ -85,14 +86,17 @@ export class Store implements StoreContext {
 
     const connect = () => this.#connect();
     if (location.kind === "memory") {
-      this.#reads = this.#writes = new WorkQueue(this, { access: "write", groupCommit: false, connect });
+      this.#scans = this.#reads = this.#writes = new WorkQueue(this, { access: "write", groupCommit: false, connect });
       return;
     }
     const reserve = this.file ? fileReserve(this.file) : tableReserve((work) => this.#writes.submit(work));
     const guard = (this.#guard = new WriteGuard(new HighWaterMark(folder, location), reserve));
     const [precheck, finish]: Work<void>[] = [this.#precheck, (transaction) => guard.finish(transaction)];
     this.#writes = new WorkQueue(this, { access: "write", groupCommit: true, connect, precheck, finish });
-    this.#reads = new WorkQueue(this, { access: "read", groupCommit: false, connect });
+    const reader = () => new WorkQueue(this, { access: "read", groupCommit: false, connect });
+    this.#reads = reader();
+    // SQLite runs in this thread, so a further connection would run nothing sooner.
+    this.#scans = this.file ? this.#reads : reader();
     this.events.once("append", () => this.#policyStores.remember(location, given === undefined));
   }
 
@@ -136,6 +140,11 @@ export class Store implements StoreContext {
   /** Runs work that changes nothing, on one snapshot, without waiting for the write lock. */
   read<T>(work: Work<T>): Promise<T> {
     return this.#reads.submit(work);
+  }
+
+  /** `read` for a step of a long query. No decision waits behind it for PostgreSQL's answer. */
+  scan<T>(work: Work<T>): Promise<T> {
+    return this.#scans.submit(work);
   }
 
   /** `read` for an answer that gives access. It fails if the store has gone back, since a revoked key may be back too. */
@@ -183,6 +192,7 @@ export class Store implements StoreContext {
   }
 
   async close(): Promise<void> {
+    await this.#scans.close();
     await this.#reads.close();
     await this.#writes.close();
   }

@@ -44,7 +44,7 @@ export async function statusesOf(engine: Engine, agentIds: string[]): Promise<Ag
   const all: AgentStatus[] = [];
   for (const giveWay = pacer(); all.length < agentIds.length; await giveWay()) {
     const some = agentIds.slice(all.length, all.length + KEYS_PER_STATEMENT);
-    all.push(...(await engine.store.read((transaction) => statusesIn(transaction, engine, some))));
+    all.push(...(await engine.store.scan((transaction) => statusesIn(transaction, engine, some))));
   }
   return all;
 }

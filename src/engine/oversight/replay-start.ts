@@ -32,7 +32,7 @@ export async function startReplay(store: Store, ledger: Store, policy: Policy, s
   const cut = bucketFor(since - (isSummed ? RECENT_MS : Math.max(...meters.map(windowOf)) + SKEW_MS));
   for (const meter of isSummed ? meters : []) await copySpending(store, ledger, policy, meter, cut);
 
-  const [durable, span] = await store.read((transaction) =>
+  const [durable, span] = await store.scan((transaction) =>
     Promise.all([durableFreeingAfter(transaction, cut + DAY_MS), spanOf(transaction, { since: cut - SKEW_MS })]),
   );
   const stillOpen = new Set(durable.map(({ messageHash }) => messageHash));
@@ -51,7 +51,7 @@ async function copySpending(store: Store, ledger: Store, { agent }: Policy, mete
   const source = { meter: longer > 0 ? `daily:${agent}` : meter, singlyUntil: store.now() - longer };
   for (let to = cut + DAY_MS, giveWay = pacer(); to > cut - longer - SKEW_MS; to -= DAY_MS, await giveWay()) {
     const span = { from: Math.max(to - DAY_MS, cut - longer - SKEW_MS), to };
-    const charges = await store.read((transaction) => chargesWithin(transaction, { ...source, ...span }));
+    const charges = await store.scan((transaction) => chargesWithin(transaction, { ...source, ...span }));
     await ledger.transaction(async (transaction) => {
       for (const { at, amount } of charges) charge(transaction, { meter, at: at + longer, amount });
     });

@@ -90,7 +90,7 @@ async function inputsOf(
   data: DecisionData,
 ): Promise<Inputs | undefined> {
   const { session: hash, kind } = data;
-  const snapshot = hash && (await engine.store.read((transaction) => readSecret(transaction, hash)));
+  const snapshot = hash && (await engine.store.scan((transaction) => readSecret(transaction, hash)));
   const session = snapshot ? (JSON.parse(snapshot) as SessionSnapshot) : undefined;
   const facts =
     kind === "transaction" ? recordedFacts(data.facts as TransactionRecord) : await callFacts(engine, policy, record);
@@ -102,7 +102,7 @@ async function inputsOf(
 
 /** Nothing, if any of the call's text has expired. */
 async function callFacts({ store }: Engine, policy: Policy, record: AuditRecord) {
-  const found = await store.read((transaction) => subjectOf(transaction, record));
+  const found = await store.scan((transaction) => subjectOf(transaction, record));
   return found?.whole ? { given: [] as Reason[], call: recordedProposal(policy, found.subject) } : undefined;
 }
 
