@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import type * as z from "zod";
 import { InterceptError } from "../decision/errors.js";
+import { merged } from "../decision/merged.js";
 import { visible } from "../decision/text.js";
 import { type Address, isAddress } from "../registry/address.js";
 import { KNOWN_FEE_RECIPIENTS } from "../registry/fee-accounts.js";
@@ -99,8 +100,7 @@ function resolve(document: PolicyDocument, problems: string[]): Policy {
     else if (slippageByMint.has(mint)) problems.push(`${field}: this asset has a limit already`);
     else slippageByMint.set(mint, bps);
   }
-  return {
-    ...document,
+  return merged(document, {
     document,
     hash: hash("sha256", json),
     listedMints: addresses("scope.assets", scope.assets, mintOf, "a known symbol (add it under `tokens`)"),
@@ -116,9 +116,9 @@ function resolve(document: PolicyDocument, problems: string[]): Policy {
     blockedAddresses: new Set(security.blockedAddresses),
     recipientLimits,
     mintOf,
-    symbolOf: (mint) => tokenByMint(mint)?.symbol ?? symbols.get(mint),
+    symbolOf: (mint: Address) => tokenByMint(mint)?.symbol ?? symbols.get(mint),
     addressOf,
-  };
+  });
 }
 
 /** One line per problem, each beginning with the field's path. */

@@ -36,9 +36,10 @@ export const shareOf = (amount: bigint, share: string): bigint => (amount * exac
 /** Whole tokens as a decimal string, to the mint's own precision. */
 export function decimalOf(raw: bigint, units: Units): string {
   if (raw < 0n) return `-${decimalOf(-raw, units)}`;
-  const digits = displayed(raw, units)
-    .toString()
-    .padStart(PLACES + 1, "0");
-  const fraction = digits.slice(-PLACES).slice(0, units.decimals).replace(/0+$/, "");
-  return digits.slice(0, -PLACES) + (fraction && `.${fraction}`);
+  const { decimals, multiplier } = units;
+  const [scaled, places] = multiplier === 1 && decimals <= PLACES ? [raw, decimals] : [displayed(raw, units), PLACES];
+  const digits = scaled.toString().padStart(places + 1, "0");
+  const point = digits.length - places;
+  const fraction = digits.slice(point, point + decimals).replace(/0+$/, "");
+  return digits.slice(0, point) + (fraction && `.${fraction}`);
 }

@@ -45,7 +45,7 @@ export const isAboutTheCall = (fault: unknown): boolean =>
 const compiled = new WeakMap<z.ZodType, z.ZodType | undefined>();
 
 /** Compiling a schema pays only in a process that uses it again. */
-function compiledIfReused<T>(schema: z.ZodType<T>): z.ZodType<T> {
+export function compiledIfReused<T>(schema: z.ZodType<T>): z.ZodType<T> {
   if (!compiled.get(schema)) compiled.set(schema, compiled.has(schema) ? z.compile(schema) : undefined);
   return (compiled.get(schema) as z.ZodType<T> | undefined) ?? schema;
 }

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { ADDRESS_SHAPE, type Address } from "../../registry/address.js";
 import { PROGRAMS } from "../../registry/programs.js";
+import { compiledIfReused } from "./faults.js";
 
 const address = z.string().regex(ADDRESS_SHAPE);
 const lamports = z.array(z.number().refine((value) => Number.isInteger(value) && value >= 0));
@@ -32,7 +33,7 @@ export type SimulatedBalances = Record<"before" | "after", ReadonlyMap<Address, 
 
 /** Nothing, if the node left any of them out. `keys` are the transaction's accounts, in order. */
 export function readSimulatedBalances(result: unknown, keys: readonly Address[]): SimulatedBalances | undefined {
-  const value = resultSchema.safeParse(result).data?.value;
+  const value = compiledIfReused(resultSchema).safeParse(result).data?.value;
   if (value?.preBalances.length !== keys.length || value.postBalances.length !== keys.length) return undefined;
   const byKey = (amounts: number[], listed: z.infer<typeof tokens>) => {
     const tokenAt = new Map(

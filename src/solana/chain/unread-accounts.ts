@@ -50,7 +50,7 @@ export function completeFromBalances(
   // One that was read for another reason has no final state.
   if (!writable.every((key) => accounts.has(key))) return undefined;
 
-  const unread = { ...given, accounts, writable };
+  const unread = { accounts, writable, ...given };
   const tokens = [...balances.before.values(), ...balances.after.values()].flatMap(({ token }) => token ?? []);
   const mints = new Set(tokens.map(({ mint }) => mint));
   const needsNoState = (key: Address) =>

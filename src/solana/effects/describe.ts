@@ -120,7 +120,7 @@ function creditTrades(ledger: Ledger, trades: readonly Trade[], flows: Flow[], s
     left -= amount;
     if (amount === 0n) continue;
     const to = ledger.at(ledger.wallet).holder;
-    flows.push({ step, mint: SOL_MINT, amount, received: amount, to, isLamports: true });
+    flows.push({ step, mint: SOL_MINT, amount, received: amount, from: undefined, to, isLamports: true });
   }
   return left;
 }

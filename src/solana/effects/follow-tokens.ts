@@ -8,7 +8,15 @@ import type { Ledger } from "./ledger.js";
 
 export function openTokens(ledger: Ledger, { account, mint, owner }: OperationOf<"openTokens">): void {
   const holding = ledger.at(account);
-  holding.token = { mint, owner, amount: 0n, allowance: 0n, frozen: false };
+  holding.token = {
+    mint,
+    owner,
+    amount: 0n,
+    delegate: undefined,
+    frozen: false,
+    allowance: 0n,
+    closeAuthority: undefined,
+  };
   Object.assign(holding.holder, { owner, mint: assetOf(mint), role: owner === ledger.wallet ? "token" : undefined });
   sync(ledger, holding);
 }

@@ -29,7 +29,7 @@ export interface Holder {
   program: Address;
   space: number;
   /** Given its space or its program in this transaction. */
-  isNew?: boolean;
+  isNew: boolean;
 }
 
 export interface StakeControl {
@@ -46,7 +46,7 @@ export interface Holding {
   token?: TokenState;
   stake?: StakeControl;
   /** Whether its delegate was approved in this transaction. */
-  approvedHere?: boolean;
+  approvedHere: boolean;
 }
 
 /** One movement of value. A mint has no `from`, and a burn no `to`. */
@@ -91,22 +91,20 @@ export function holdingOf(
   wallet: Address,
   clock: ChainClock,
 ): Holding {
+  const token = account ? tokenStateOf(account) : undefined;
+  const stake = account ? stakeControlOf(account, clock) : undefined;
   const holder: Holder = {
     account: address,
-    owner: address,
+    owner: token?.owner ?? address,
     role: address === wallet ? "wallet" : undefined,
-    mint: SOL_MINT,
+    mint: token ? assetOf(token.mint) : SOL_MINT,
     program: account?.owner ?? PROGRAMS.core.system,
     space: account?.space ?? 0,
+    isNew: false,
   };
-  if (!account) return { holder, lamports: 0n };
-
-  const token = tokenStateOf(account);
-  const stake = stakeControlOf(account, clock);
-  if (token) Object.assign(holder, { owner: token.owner, mint: assetOf(token.mint) });
   if (token?.owner === wallet) holder.role = "token";
   else if (stake?.withdrawer === wallet) holder.role = "stake";
-  else if (nonceAuthorityOf(account) === wallet) holder.role = "nonce";
-  else if (tableAuthorityOf(account) === wallet) holder.role = "table";
-  return { holder, lamports: account.lamports, token, stake };
+  else if (account && nonceAuthorityOf(account) === wallet) holder.role = "nonce";
+  else if (account && tableAuthorityOf(account) === wallet) holder.role = "table";
+  return { holder, lamports: account?.lamports ?? 0n, token, stake, approvedHere: false };
 }

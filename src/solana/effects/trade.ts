@@ -1,3 +1,4 @@
+import { merged } from "../../decision/merged.js";
 import type { Address } from "../../registry/address.js";
 import type { VenueName } from "../../registry/programs.js";
 import { SOL_MINT } from "../../registry/tokens.js";
@@ -174,7 +175,9 @@ function platformFeeIn(flows: readonly Flow[], account: Address): { cuts: Flow[]
   const passedOn = total(flows, ({ from, amount }) => (from && from.account === account ? amount : 0n));
   const amount = sumOf(cuts) - passedOn;
   const [first] = cuts;
-  return first && amount > 0n ? { cuts, fee: { ...paymentOf({ ...first, amount }), platformFee: true } } : undefined;
+  return first && amount > 0n
+    ? { cuts, fee: merged(paymentOf({ ...first, amount }), { platformFee: true }) }
+    : undefined;
 }
 
 export function paymentOf({ step, mint, amount, to }: Pick<Flow, "step" | "mint" | "amount" | "to">): Action {

@@ -1,3 +1,4 @@
+import { merged } from "../../../decision/merged.js";
 import type { Address } from "../../../registry/address.js";
 import { BPS } from "../../amounts.js";
 import type { Reader } from "../../reader.js";
@@ -51,4 +52,4 @@ export const swapAt =
   (args, instruction) =>
     poolSwap(instruction, layout, readBounds(args));
 
-export const beforeTransferFee = (terms: SwapTerms): SwapTerms => ({ ...terms, minOutBeforeTransferFee: true });
+export const beforeTransferFee = (terms: SwapTerms): SwapTerms => merged(terms, { minOutBeforeTransferFee: true });
