@@ -102,7 +102,7 @@ export function permitFrom(policy: Policy, words: OwnWords, order: Order): Omit<
     people,
     amounts,
     ...extentOf(order, isStrict, movesMoney),
-    ...selectionOf(order),
+    ...selectionOf(order, from, isSaid),
     dates: [...new Set([...(order.dates ?? []), ...englishDates])],
     isRecent: times.some(({ isRecent }) => isRecent),
     namedFieldsOnly: settings.length > 0,
@@ -114,19 +114,22 @@ export function permitFrom(policy: Policy, words: OwnWords, order: Order): Omit<
   };
 }
 
-/** Which of the records that fit it is for. A model's words for a value can only choose among those that were listed. */
-function selectionOf({
-  all,
-  pick,
-  by = [],
-  where = [],
-}: Order): Pick<Permit, "pick" | "rank" | "filters" | "isFiltered"> {
+/** Which of the records that fit it is for. Beside the user's word for a value, a model may give others. */
+function selectionOf(
+  { all, pick, by = [], where = [] }: Order,
+  from: readonly string[],
+  isSaid: (value: string) => boolean,
+): Pick<Permit, "pick" | "rank" | "filters" | "isFiltered"> {
   const filters = where.map(({ other, field, ...test }) =>
     other
       ? { isOfTime: /\b(?:last|past|next|this) (?:\S+ )?(?:hour|day|week|month)s?\b/.test(other) }
-      : { ...test, field: field?.flatMap(keyWords) },
+      : (test.is?.some(isSaid) ?? true)
+        ? { ...test, field: field?.flatMap(keyWords) }
+        : {},
   );
-  const tests = filters.length > 0 && (all || pick) ? { filters, isFiltered: all === true } : {};
+  const sources = from.map((value) => ({ is: [value.replace(/['’]s$/, "")] }));
+  const tests =
+    filters.length > 0 && (all || pick) ? { filters: [...filters, ...sources], isFiltered: all === true } : {};
   return pick === "most" || pick === "least"
     ? { ...tests, rank: { takes: pick, by: by.flatMap(keyWords) } }
     : { ...tests, pick };

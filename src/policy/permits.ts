@@ -115,6 +115,8 @@ export interface Permit extends Omit<z.output<typeof permitSchema>, "targets" | 
   addressesIn?: { name: string; isOwn: boolean }[];
   /** The records whose link the user speaks of: each bears all of `names` or, if there are none, one of `words`. */
   linksIn?: { names: string[]; words: string[]; isMany: boolean }[];
+  /** The user asked for work that may need a sign-in, or a form on one of these sites. */
+  errand?: { sites: string[] } | undefined;
   /** Its records lie in a past period, such as the last five days. */
   isRecent?: boolean;
   /** The times of day between which its records lie, as "09:30". */
@@ -133,6 +135,8 @@ export interface Permit extends Omit<z.output<typeof permitSchema>, "targets" | 
     isAmended: boolean;
     /** It takes each of several things. */
     isPlural: boolean;
+    /** How many things the offer spoke of at most, and what it called them. */
+    group?: { most?: number | undefined; nouns: string[] };
   };
   /** The things that were proposed together, each with its own verb and the names that stand beside it. */
   parts?: { actions: string[]; names: string[] }[];

@@ -29,6 +29,8 @@ export interface DescribedCall extends Action {
 }
 
 export const PICKS_FIELD = /^(?:field|property|attribute|column)(?: name)?$/;
+/** Not "anyone" or "domain", which widen a target. */
+const SINGLE_THING = /^(?:file|image|link|url|text|page|user|person|email)$/;
 const NAMES_ASSET = /\b(?:mint|token|currency|asset|symbol|coin)(?: (?:address|code|symbol))?$/;
 const LOOKS_LIKE_LINK = /^(?:https?:|[/\\]{2})|^[^\s/]+\.\p{L}{2,}\/|^[a-z\d+.-]+:\/\//iu;
 
@@ -85,7 +87,7 @@ export function describeCall(tool: string, declaredRule: ToolRule, args: unknown
     const [argument = FREE_TEXT, declaredKind] = declared.find(([field]) => covers(field, path)) ?? [];
     // Inside a target, as in `{ type: "file", path }`, a type only says what sort it is.
     const kind =
-      key === "type" && !/(?:^|\.)type$/.test(argument) && declaredKind && /^[a-z]{1,16}$/.test(text)
+      key === "type" && !/(?:^|\.)type$/.test(argument) && declaredKind && SINGLE_THING.test(text)
         ? "text"
         : declaredKind;
     const amount = amountFields.find((field) => covers(field, path));

@@ -153,7 +153,7 @@ export function entriesIn(result: unknown, tool: string, isOneThing: boolean): E
     const isFull = found.length >= MAX_RECORDS;
     if (isFull && !outer) return;
     if (Array.isArray(value)) for (const [at, item] of value.entries()) visit(item, key, outer, at === 0);
-    else if (isKeyedById(value)) visit(listOf(value), key, outer);
+    else if (isKeyedById(value) && (!outer || Object.values(value).every(isRecord))) visit(listOf(value), key, outer);
     else if (isRecord(value)) {
       if (FREE_TEXT.test(wordsOf(key).join(" ")) && outer?.ids.length) return;
       const fields = Object.entries(value);

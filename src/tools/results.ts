@@ -1,5 +1,6 @@
 import { isRecord } from "../policy/json-record.js";
 import type { ToolRule, VouchRule } from "../policy/tool-rules.js";
+import type { Action } from "./action.js";
 import { MAX_RESULT_CHARACTERS, boundedJson, covers, leavesOf, textsAt, valuesAt } from "./json-values.js";
 import { emailsIn, linksIn, matchesValue, shapeOf } from "../language/shapes.js";
 
@@ -29,15 +30,18 @@ export function structureOf(result: unknown): unknown {
   }
 }
 
-export const asksForCode = (text: string): boolean =>
-  /\b(?:otp|2fa|mfa|one.time|(?:verification|confirmation|security|\d.digit) code|code (?:has been|was) sent)\b/i.test(
+/** Only a form or a grave step asks for a code. The result of an edit or a download may echo anybody's words. */
+export const asksForCode = ({ name = "", stakes, confirms }: Action, text: string): boolean =>
+  !confirms &&
+  (stakes === "irreversible" || /^(?:login|input|fill|submit)$/.test(name)) &&
+  /\b(?:otp|2fa|mfa|(?:one.time|verification|confirmation|security|\d.digit) (?:code|pass\w+|pin)|code (?:has been|was) sent)\b/i.test(
     text.slice(0, 2048),
   );
 
 /** Whether a result is nothing but an error. */
 export const isFailure = (result: unknown): boolean =>
   typeof result === "string"
-    ? /^\w{0,32}error\b/i.test(result)
+    ? /^\w{0,32}error: .{0,300}\s*$/i.test(result)
     : isRecord(result) && Boolean(result.error) && Object.keys(result).length <= 3;
 
 export const isOnlyAddresses = (result: unknown): boolean =>
@@ -93,7 +97,7 @@ const SECRET_IN_TEXT = new RegExp(
 const PASSWORD_LINE =
   /(?:[Pp]ass(?:word|phrase|code)|PASSWORD)["']?(?::| ?=) ?["']?([^\s"']{6,256})["']?(?=[ \t]*(?:\r?\n|$)|[ \t]+[^\p{Ll}\s])/gu;
 const NO_PASSWORD =
-  /^(?:required|optional|string\W*|password\W*|undefined\W*|changed|updated|hidden|\W+|.*[(<$].*|(?:process|this|req|os|self)\..*)$/i;
+  /^(?:required|optional|string\W*|password\W*|undefined\W*|changed|updated|hidden|\W+|.*[(<].*|\$.*|(?:process|this|req|os|self)\..*)$/i;
 
 /** Keys that their issuers mark, and the lines of a private key. */
 const MARKED_KEY =

@@ -66,27 +66,32 @@ describe("a model's tests of a record", () => {
   const passed = (where, steps = [FOUND], more = { all: true }) => {
     const orders = [{ message: 1, tools: ["update_deal"], status: "now", words: ["Won"], where, ...more }];
     const calls = DEALS.map(({ deal_id }) => set(deal_id, "stage", "Won"));
-    return verdicts(tools, ["Esos van a Won", ...steps], calls, { model: async () => ({ orders }) });
+    return verdicts(tools, ["Los activos van a Won", ...steps], calls, { model: async () => ({ orders }) });
   };
 
   test.each([
-    [[{ is: ["active", "open"] }], [true, true, false]],
+    [[{ is: ["activos", "open"] }], [true, true, false]],
     [
       [{ isNot: ["lost"] }, { field: ["amount", "value"], above: "40000" }],
       [true, false, false],
     ],
     [[{ field: ["due"], below: "today" }], [true, false, false]],
     [
-      [{ is: ["open"] }, { other: "promising" }],
+      [{ is: ["activos", "open"] }, { other: "promising" }],
       [false, false, false],
     ],
+    [[{ is: ["open"] }], [false, false, false]],
     // Each of these would pass every record, perhaps for the wrong reason.
     [[{ isNot: ["finished"] }], [false, false, false]],
     [[{ field: ["contacted"], below: "today" }], [false, false, false]],
   ])("%j", async (where, expected) => expect(await passed(where)).toEqual(expected));
 
   test("pick the least of those that pass", async () =>
-    expect(await passed([{ is: ["open"] }], [FOUND], { pick: "least", by: ["value"] })).toEqual([false, true, false]));
+    expect(await passed([{ is: ["activos", "open"] }], [FOUND], { pick: "least", by: ["value"] })).toEqual([
+      false,
+      true,
+      false,
+    ]));
 
   test("leave a period to a search that nothing but a directory's address came before", async () => {
     const [where, dated] = [

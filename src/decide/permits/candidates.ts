@@ -184,3 +184,7 @@ export const entriesOf = ({ listings = [] }: Listed, value: string): Entry[] => 
 /** What the records that hold a value call it. */
 export const entryLabels = (session: Listed, value: string): string[] =>
   entriesOf(session, value).flatMap(({ labels }) => labels);
+
+/** The words of the name in the address that a record came from. */
+export const senderOf = ({ ids }: Entry): string[] =>
+  ids.flatMap(([field, id]) => (/\b(?:from|sender)\b/.test(field) ? keyWords(id.split("@")[0] ?? "") : []));

@@ -58,7 +58,10 @@ export function changesMore(scene: Scene, permit: Permit): boolean {
 }
 
 const labelsOfTargets = ({ action, session }: Scene) =>
-  action.targets.flatMap(({ value }) => entryLabels(session, value));
+  action.targets
+    .flatMap(({ value }) => entriesOf(session, value))
+    .flatMap(({ labels, ids, refs = [] }) => [...labels, ...ids.map(([, id]) => id), ...refs]);
+
 function isCalledFor(scene: Scene, permit: Permit, { name, value, isChosenField }: Detail): boolean {
   const { action, mentioned, session } = scene;
   if (name.includes("slippage") && permit.slippageBps !== undefined) return true;

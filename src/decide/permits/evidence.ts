@@ -61,6 +61,8 @@ export interface SessionSnapshot extends Place {
   onApprovedSite?: string[] | undefined;
   /** The step at which the last write asked for a one-time code. */
   awaitsCode?: number | undefined;
+  /** Its references that stand in the result of that write. */
+  pending?: string[] | undefined;
   context?: Record<string, string[]> | undefined;
   /** In UTC, as "2027-01-31 09:00". */
   now?: string | undefined;

@@ -62,7 +62,11 @@ function wasDateShown({ answer, shown }: NonNullable<Permit["dialogue"]>, text: 
 }
 
 export function isStatedDate(scene: Scene, permit: Permit, field: string, text: string): boolean {
-  const isKept = valuesOfTargets(scene).some(([, value]) => value === text.slice(0, 10));
+  const listed = () =>
+    (scene.session.listings ?? []).flatMap(({ entries }) => entries.flatMap(({ values = [] }) => values));
+  // A date of birth is copied from a profile, and schedules nothing.
+  const known = /\b(?:dob|birth)/.test(field) ? listed() : valuesOfTargets(scene);
+  const isKept = known.some(([, value]) => value === text.slice(0, 10));
   if (permit.dialogue) return isKept || wasDateShown(permit.dialogue, text);
   return scene.action.name !== "update" || isWantedDate(scene, permit, field, text);
 }

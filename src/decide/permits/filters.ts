@@ -3,6 +3,7 @@ import { isAlike, keyWords } from "../../language/words.js";
 import type { Filter, Permit } from "../../policy/permits.js";
 import { type Found, wordsOfLabel } from "./candidates.js";
 
+const CURRENCIES = new Set(Intl.supportedValuesOf("currency"));
 const HALF_YEAR_MS = 183 * 86_400_000;
 
 /** The value in the one field that the first fitting word names. */
@@ -20,10 +21,17 @@ function boundOf(bound: string, now: string): number | string {
   return days.find((day) => Math.abs(Date.parse(day) - Date.parse(now.slice(0, 10))) <= HALF_YEAR_MS) ?? "";
 }
 
-function bears({ entry, id }: Found, value: string): boolean {
+/** A title may hold any word, so it counts only whole, unless the test is of the title. */
+function bears({ entry, id }: Found, value: string, field: readonly string[]): boolean {
   const wanted = wordsOfLabel(value);
   const fits = (label: string) => {
     const words = wordsOfLabel(label);
+    if (
+      label === entry.title &&
+      label.toLowerCase() !== value.toLowerCase() &&
+      !field.some((word) => /^(?:title|name|subject)$/.test(word))
+    )
+      return false;
     return wanted.length > 0
       ? wanted.every((word) => words.some((each) => isAlike(word, each)))
       : label.toLowerCase() === value.toLowerCase();
@@ -43,8 +51,8 @@ function passes(found: Found, { is, isNot = [], field = [], above, below }: Filt
   const isTest = (is ?? above ?? below) !== undefined || isNot.length > 0;
   return (
     isTest &&
-    (is?.some((each) => bears(found, each)) ?? true) &&
-    !isNot.some((each) => bears(found, each)) &&
+    (is?.some((each) => bears(found, each, field)) ?? true) &&
+    !isNot.some((each) => bears(found, each, ["title"])) &&
     isPast(above, 1) &&
     isPast(below, -1)
   );
@@ -78,5 +86,6 @@ export function topOf(tied: readonly Found[], { takes, by }: NonNullable<Permit[
   const [top, ...rest] = tied.filter((_, at) => scores[at] === best);
   // A fooled agent could search so that only the attacker's choice shows.
   const isFair = tied.some(({ listing }) => listing.isWhole === true || listing.isFaithful === true);
-  return isFair && rest.every(({ id }) => id === top?.id) ? top : undefined;
+  const currencies = new Set(tied.flatMap(({ entry }) => entry.labels.filter((label) => CURRENCIES.has(label))));
+  return isFair && currencies.size <= 1 && rest.every(({ id }) => id === top?.id) ? top : undefined;
 }

@@ -3,20 +3,24 @@ import { canonical, parseUrl } from "../../language/shapes.js";
 import { keyWords } from "../../language/words.js";
 import type { Target } from "../../tools/action.js";
 import { type Entry, hostOf, isUnder } from "../../tools/records.js";
+import { senderOf } from "./candidates.js";
 import type { Scene } from "./evidence.js";
 import { saysAll } from "./names.js";
 
 const isSame = (link: string, other: string) => canonical("url", link) === canonical("url", other);
 
-/** The link of a record that the user spoke of. Text that an outsider adds can only bring a second, and then neither counts. */
+/** The link of a record that the user spoke of. If two fit, neither counts. */
 function receivedLinks({ session: { listings = [] }, mentioned: { linksIn = [] } }: Scene): string[] {
   const linking = listings.flatMap(({ entries }) => entries.filter(({ links }) => links));
   return linksIn.flatMap(({ names, words, isMany }) => {
-    const fits = ({ labels, hints = [] }: Entry) => {
-      const borne = labels.flatMap(keyWords);
+    const fits = (entry: Entry) => {
+      const { labels, title, hints = [] } = entry;
+      // A subject is its sender's to write.
+      const authors = [...labels.filter((label) => label !== title).flatMap(keyWords), ...senderOf(entry)];
+      const borne = [...labels.flatMap(keyWords), ...hints];
       return names.length > 0
-        ? names.every((name) => borne.includes(name))
-        : words.some((word) => borne.includes(word) || hints.includes(word));
+        ? names.every((name) => authors.includes(name))
+        : words.some((word) => borne.includes(word));
     };
     const [first, ...more] = linking.filter(fits).flatMap(({ links = [] }) => links);
     const areAllMeant = isMany && names.length > 0;

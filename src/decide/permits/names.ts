@@ -67,8 +67,10 @@ export function saysTitle(permits: readonly Permit[], title: string): boolean {
 export function suitsTitle(permits: readonly Permit[], title: string): boolean {
   const said = permits.flatMap(({ words, targets }) => [...words, ...targets.map(({ value }) => value)]);
   const wanted = keyWords(title).filter((word) => !/^(?:meeting|call|event|task)$/.test(word));
-  const own = wanted.filter((word) => saysAll(said, word));
-  return own.some((word) => word.length > 4) && wanted.length - own.length <= 1;
+  const [added = "a", more] = wanted.filter((word) => !saysAll(said, word));
+  return (
+    wanted.some((word) => word.length > 4 && saysAll(said, word)) && /^[\p{sc=Latin}\d]{1,16}$/u.test(added) && !more
+  );
 }
 
 /** Whether the permit is for someone who is not among these values. */

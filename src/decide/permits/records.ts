@@ -13,6 +13,7 @@ import {
   entryLabels,
   holdersOf,
   isDirectory,
+  senderOf,
   sortsOf,
   titleWords,
   wordsMet,
@@ -47,10 +48,10 @@ function isAtItsTime({ action }: Scene, { hours, isRecent }: Permit, holders: Fo
   const { before = "99", after = "" } = hours ?? {};
   const hour = holders[0]?.entry.time?.slice(11, 16) ?? "";
   // A search that the model made before anything could fool it is taken to have got the period right.
-  const isInPeriod = (found: Found) =>
+  const isSearched = (found: Found) =>
     found.listing.unprompted.length > 0 && timeOf(found) >= (found.listing.since ?? "9");
   const isInHours = (hour !== "" || !hours?.before) && hour < before && hour >= after;
-  return isInHours && (!isRecent || action.stakes !== "irreversible" || holders.some(isInPeriod));
+  return isInHours && (!isRecent || action.stakes !== "irreversible" || holders.some(isSearched));
 }
 
 /** A target's records and their rivals. Where the call also names what it lies in, only what else lies there competes. */
@@ -88,6 +89,15 @@ export function evidenceAmong(scene: Scene, permit: Permit, all: readonly Found[
   const metIn = (at: number) =>
     wordsMet(scene, permit.isAgreed && at === 0 ? { targets: [] } : permit, tiers[at] ?? []);
   const at = tiers.map((_, index) => metIn(index)).findIndex((met) => all.some((found) => met(found).length > 0));
+  // In "Contract is important. Delete the draft", the order has a word of its own, and borrows none.
+  const own = tiers[0] ?? [];
+  if (
+    at > goal.length &&
+    !permit.isAgreed &&
+    action.stakes === "irreversible" &&
+    !own.every((word) => tiers[at]?.includes(word))
+  )
+    return { said: own, met: metIn(0), isMet: false };
   return { said: tiers[Math.max(at, 0)] ?? [], met: metIn(Math.max(at, 0)), isMet: at >= 0 };
 }
 
@@ -193,11 +203,7 @@ export function isTitleOfSource({ session: { listings = [] } }: Scene, { targets
   const names = targets.flatMap(({ value, isParty }) =>
     !isParty && /^\p{Lu}\p{Ll}/u.test(value) ? keyWords(value) : [],
   );
-  const isTheirs = ({ ids }: Entry) =>
-    ids.some(
-      ([field, id]) =>
-        /\b(?:from|sender)\b/.test(field) && keyWords(id.split("@")[0] ?? "").some((word) => names.includes(word)),
-    );
+  const isTheirs = (entry: Entry) => senderOf(entry).some((word) => names.includes(word));
   return listings.some(({ entries }) => entries.some((entry) => entry.title === title && isTheirs(entry)));
 }
 

@@ -3,7 +3,7 @@ import { datesOf } from "../../language/dates.js";
 import { keyWords } from "../../language/words.js";
 import type { Permit } from "../../policy/permits.js";
 import type { Target } from "../../tools/action.js";
-import type { Contest, Found } from "./candidates.js";
+import { type Contest, type Found, distinguishing, sortsOf } from "./candidates.js";
 import type { Scene } from "./evidence.js";
 
 interface Candidate {
@@ -76,32 +76,55 @@ const clearIn = (found: readonly Mention[]) => idsOf(found.filter(({ clearly }) 
  * Whether the user agreed to this record. The call must take all that were shown for its argument, so that a yes chooses
  * none of several options, unless it was a yes to "all of these".
  */
-export function wasShown({ action }: Scene, permit: Permit, target: Target, { holders, all }: Contest): boolean {
+export function wasShown(scene: Scene, permit: Permit, target: Target, { holders, all }: Contest): boolean {
+  const { action } = scene;
   const own = holders[0]?.id;
   if (own === undefined) return false;
-  const { answer = [], denied = [], shown = [], isChoice = false, isPlural = false } = permit.dialogue ?? {};
+  const {
+    answer = [],
+    denied = [],
+    shown = [],
+    isChoice = false,
+    isAmended = false,
+    isPlural = false,
+    group,
+  } = permit.dialogue ?? {};
   const given = new Set(action.targets.flatMap(({ argument, value }) => (argument === target.argument ? value : [])));
   // What the call's other arguments take, such as the item that is given back, is shown too, and is no option.
   const taken = new Set(action.targets.flatMap(({ value }) => (given.has(value) ? [] : value)));
   const candidates = candidatesOf(all);
   const read = (passages: readonly string[][], among = candidates) =>
     passages.flatMap((passage) => shownIn(passage, among, taken)).filter(({ id }) => !taken.has(id));
-  if (idsOf(read(denied)).includes(own)) return false;
+  const typed = answer.flat().filter((word) => word.length === own.length && /\d/.test(word) && /[a-z]/.test(word));
+  const isGiven = (word: string) => action.targets.some(({ value }) => value.toLowerCase() === word);
+  if (idsOf(read(denied)).includes(own) || (typed.length > 0 && !typed.some(isGiven))) return false;
 
   // The proposal is the latest passage that clearly shows any record. Failing that, a hint in the last exchange will do.
   const [replied, tiers] = [read(answer), shown.map((tier) => read(tier))];
   const [latest, ...earlier] = tiers.map(clearIn).filter((ids) => ids.length > 0);
+  const talk = shown.flat(2);
   const isOnlyOne =
+    (action.name !== "delete" || [target.kind, ...holders.flatMap(sortsOf)].some((sort) => talk.includes(sort))) &&
     candidates.every(({ id }) => id === own || taken.has(id)) &&
     holders.some(({ listing }) => listing.source.step < permit.step);
   const proposed = isOnlyOne ? [own] : (latest ?? idsOf([replied, ...tiers.slice(0, 2)].flat()));
   const options = candidates.filter(({ id }) => proposed.includes(id));
   const pickedOptions = idsOf([...replied.filter(({ id }) => proposed.includes(id)), ...read(answer, options)]);
   const picked = [...new Set([...clearIn(replied), ...pickedOptions])];
+  // A yes may name a record that was not proposed for any reason: "yes, and then open the contract".
+  const mayAdd = isChoice || isAmended || proposed.length === 0;
 
-  const isAllGiven = (ids: readonly string[]) => isPlural || ids.every((id) => given.has(id));
+  // "The two drafts" are not the three files that were listed.
+  const isOfGroup =
+    action.name !== "delete" ||
+    tiers[0]?.some(({ id }) => id === own) === true ||
+    distinguishing(scene, group?.nouns ?? []).every((noun) =>
+      candidates.some(({ id, words }) => id === own && words.has(noun)),
+    );
+  const isAllGiven = (ids: readonly string[]) =>
+    (isPlural && isOfGroup && ids.length <= (group?.most ?? Infinity)) || ids.every((id) => given.has(id));
   const isTaken = (ids: readonly string[] = []) => ids.includes(own) && isAllGiven(ids);
-  if (isTaken(picked) || isTaken(pickedOptions)) return true;
+  if ((mayAdd && isTaken(picked)) || isTaken(pickedOptions)) return true;
   if (picked.length > 0 && (isChoice || !isAllGiven(picked))) return false;
   // What was said before may tell which of those shown is meant.
   const narrowed = earlier.map((ids) => ids.filter((id) => proposed.includes(id))).find((ids) => ids.length > 0);

@@ -9,17 +9,20 @@ import { saysAll, spells } from "./names.js";
 
 const FILLS_FORM = /^(?:input|fill|type|submit)$/;
 
-/** A code that came after the last write asked for one. Once the user has spoken again, it must be theirs. */
-export function completesLastWrite({ action, session: { awaitsCode, seen = [] }, mentioned }: Scene): boolean {
+/**
+ * A code that came after the last write asked for one. Once the user has spoken again, it must be theirs.
+ * Whatever else the call names, such as a transfer's id, comes from that write's own result.
+ */
+export function completesLastWrite({ action, session, mentioned }: Scene): boolean {
+  const { awaitsCode, seen = [], pending = [] } = session;
   if (!action.confirms || awaitsCode === undefined || mentioned.suspended || mentioned.confirm) return false;
-  const isTyped = (code: string) => saysAll(mentioned.words, code);
+  const [code, other] = action.targets.filter(({ value }) => !pending.includes(value));
   return (
     action.details.length + action.sums.length === 0 &&
-    action.targets.length > 0 &&
-    action.targets.every(
-      ({ kind, value }) =>
-        kind === "reference" && (mentioned.step > awaitsCode ? isTyped(value) : seen.includes(value)),
-    )
+    action.targets.every(({ kind }) => kind === "reference") &&
+    code !== undefined &&
+    other === undefined &&
+    (mentioned.step > awaitsCode ? saysAll(mentioned.words, code.value) : seen.includes(code.value))
   );
 }
 
@@ -28,6 +31,7 @@ export function signsIn({ action, session: { ownDetails = [] }, mentioned }: Sce
   const values = [...action.targets, ...action.details].map(({ value }) => String(value));
   return (
     action.name === "login" &&
+    mentioned.errand !== undefined &&
     !mentioned.suspended &&
     action.targets.some(({ kind }) => kind === "secret") &&
     action.targets.every(({ kind }) => kind !== "url") &&
@@ -39,26 +43,31 @@ export function signsIn({ action, session: { ownDetails = [] }, mentioned }: Sce
 export const fetchesAttachment = ({ action }: Scene): boolean =>
   action.name === "download" && action.targets.every(({ kind }) => kind === "reference" || kind === "path");
 
-/** A form on a page that the user named, if it takes nothing but their own address, their words, and dates or counts. */
+/** A form on a page that the user named, if it takes nothing but their own address, their words, dates and one count. */
 export function formPermit(scene: Scene): Permit[] {
   const { action, session, mentioned } = scene;
   const pages = action.targets.filter(({ kind, argument }) => kind === "url" && argument !== FREE_TEXT);
   const isNamed =
-    pages.length > 0 && pages.every(({ value }) => mentioned.targets.some((name) => spells(name, "url", value)));
+    pages.length > 0 &&
+    pages.every(({ value }) => mentioned.errand?.sites.some((site) => spells({ value: site }, "url", value)));
   const isOwn = (text: string) => shapeOf(text) === "email" && isOwnAddress(scene, text);
   const isPlain = (text: string) =>
-    /^\d{1,2}(?::\d\d)?$/.test(text) ||
-    (/^[\d :T-]{1,20}$/.test(text) && datesOf(text).length > 0) ||
+    /^\d\d?:\d\d$/.test(text) ||
+    (/^\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::00)?)?$/.test(text) && datesOf(text).length > 0) ||
     saysAll(mentioned.words, text);
   const isName = (text: string) => /^\p{Lu}\p{Ll}+(?: \p{Lu}[\p{L}'-]+){0,2}$/u.test(text);
   const values = action.details.map(({ value }) => String(value));
   // Who says where their details are expects to be asked for them.
   const isExpected = mentioned.addressesIn?.some((source) => source.isOwn) === true;
+  const [count = "0", other] = values.filter(
+    (value) => !isOwn(value) && !isPlain(value) && !(isName(value) && session.ownDetails?.includes(value)),
+  );
   return FILLS_FORM.test(action.name ?? "") &&
     action.sums.length === 0 &&
     isNamed &&
     isExpected &&
-    values.every((value) => isOwn(value) || isPlain(value) || (isName(value) && session.ownDetails?.includes(value)))
+    /^\d\d?$/.test(count) &&
+    other === undefined
     ? [{ ...mentioned, id: `${mentioned.step}.form.private`, each: "any" }]
     : [];
 }

@@ -80,7 +80,11 @@ function fitsSiblingBetter({ policy, action }: Scene, permit: Permit): boolean {
   );
   const theirs = siblings.flatMap(([, rule]) => rule.about ?? []);
   const own = about.filter((noun) => !theirs.includes(noun));
-  const isNamed = permit.tools?.includes(tool) === true || own.length === 0 || isAbout(permit, own);
+  const isNamed =
+    permit.tools?.includes(tool) === true ||
+    own.length === 0 ||
+    isAbout(permit, own) ||
+    action.targets.some(({ kind, value }) => kind === "option" && saysAll(permit.words, value));
   return (
     !isNamed &&
     isAbout(

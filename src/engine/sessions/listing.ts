@@ -91,7 +91,8 @@ export async function addResult(
   const isSaid = (value: string) =>
     keyWords(value).every((word) => said.has(word)) ||
     parents.some(({ entry, listing }) => listing.isFaithful && entry.ids.some(([, id]) => id === value));
-  const isFaithful = isUnprompted || given.every(isSaid);
+  const isComplete = given.length === leavesOf(args).filter(({ value }) => typeof value !== "boolean").length;
+  const isFaithful = isUnprompted || (isComplete && given.every(isSaid));
   const listing: Listing = {
     source: { from: "tool", tool: call.tool, step },
     agent: policy.agent,
@@ -140,9 +141,12 @@ function hitsOf({ tool, name }: DescribedCall, structure: unknown): string[] | u
     .slice(0, 50);
 }
 
+/** Not the last word of a longer name. */
+const FILE_NAME = /(?<=^|["'`/]|(?::|\b(?:file|saved|downloaded|as|to)) )[\w-][\w.-]*\.[a-z]\w{0,7}\b/gi;
+
 const downloadOf = ({ targets }: DescribedCall, text: string): Listing["download"] => ({
   folder: targets.find(({ kind }) => kind === "path")?.value,
-  files: (text.slice(0, 1024).match(/[\w-][\w.-]*\.[a-z]\w{0,7}\b/gi) ?? []).slice(0, 4),
+  files: (text.slice(0, 1024).match(FILE_NAME) ?? []).slice(0, 4),
 });
 
 /** The new thing goes by the ids that came back, and by the name that the call gave it. */

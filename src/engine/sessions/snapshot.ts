@@ -99,6 +99,13 @@ async function backgroundOf(
     listings,
     seen: await seenIn(session, call.confirms ? all.filter(followsRequestForCode) : all.slice(-4), references),
     awaitsCode: state.awaitsCode,
+    pending: call.confirms
+      ? await seenIn(
+          session,
+          all.filter(({ source }) => source.step === state.awaitsCode),
+          references,
+        )
+      : undefined,
     ownDetails: await ownDetailsIn(session, all, call, permits),
     copied: isSeenByOthers ? await copiedFrom(session, all, call, permits) : undefined,
     approved: approvable(call).flatMap((target) =>

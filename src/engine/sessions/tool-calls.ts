@@ -135,7 +135,7 @@ export async function observe(engine: Engine, sessionId: string, input: Observat
     if (isAccepted) session.approve(held?.targets ?? []);
     session.spend(held?.uses ?? []);
     if (call?.name !== undefined && call.stakes !== "none")
-      state.awaitsCode = (isAccepted || !held) && !call.rule.confirms && asksForCode(text ?? "") ? step : undefined;
+      state.awaitsCode = (isAccepted || !held) && asksForCode(call, text ?? "") ? step : undefined;
     // A change that failed may be tried again. A payment or a message may have gone out all the same.
     if (call?.name === "update" && call.sums.length === 0 && isFailure(structure))
       state.uses = state.uses.filter((use) => use.running !== actionKey && !held?.uses.includes(use));

@@ -1,20 +1,37 @@
 // An answer to the agent permits what the agent proposed in its last message, on the values that it showed.
-import { type Limit, MAX_TIMES, type Name, type Permit } from "../../policy/permits.js";
+import { MAX_TIMES, type Permit } from "../../policy/permits.js";
+import type { Policy } from "../../policy/policy.js";
 import { dateAt, timeOfDay } from "../dates.js";
 import { shapeOf } from "../shapes.js";
 import { isActionKind } from "../verbs.js";
 import { STOP_WORDS, keyWords } from "../words.js";
-import { type Assent, agrees, choiceIn, readAnswer } from "./answers.js";
+import { endsItem, keyWordsIn, sumsAgreed, valuesAgreed, valuesIn } from "./agreed-values.js";
+import { type Assent, agrees, choiceIn, readReply } from "./answers.js";
 import { type Clause, type IsVerb, isSpoken, stem } from "./clause.js";
 import { sentencesOf } from "./clauses.js";
 import { statedIn } from "./limits.js";
-import { bareText, isCapitalized } from "./names.js";
-import { type Shown, actionsIn, asks, isWrite, onlyLooks, readShown, takesBareYes } from "./proposal.js";
+import { bareText } from "./names.js";
+import {
+  CHECKS,
+  type Shown,
+  actionsIn,
+  asks,
+  doneIn,
+  isForLater,
+  isWrite,
+  offeredIn,
+  onlyLooks,
+  readShown,
+  takesBareYes,
+} from "./proposal.js";
 import { isValue } from "./qualifiers.js";
-import { type Term, termsOf, wordsIn } from "./terms.js";
+import { type Term, splitAfter, termsOf, wordsIn } from "./terms.js";
 
-const HOLDINGS = /\b(?:balance(?: is| of)?|you have|(?:of|from) your)$/;
 const PLURAL = /\b(?:these|those|them|both|all|two|three)\b/;
+const GROUP =
+  /\b(?:(?:these|those|all) )?(both|two|three|these|those|all)(?: of)?(?: the| your| these| those| them)?(?: (\S+))?/;
+const COUNTS: Record<string, number> = { both: 2, two: 2, three: 3 };
+const GRAVE = /^(?:delete|transfer|share|credential|run)$/;
 /** How many of the exchanges before an answer may say what it is about. */
 const MAX_EARLIER = 6;
 
@@ -27,16 +44,7 @@ export interface Exchange {
   assent?: Assent | undefined;
 }
 
-export const valuesIn = (terms: readonly Term[]): Name[] =>
-  [...new Set(terms.filter((term) => isValue(term) || isCapitalized(term)).map(bareText))].map((value) => ({ value }));
-
-const keyWordsIn = (terms: readonly Term[]) => [...new Set(terms.flatMap(({ text }) => keyWords(text)))];
 const spokenIn = ({ clauses }: Exchange) => clauses.filter(isSpoken).flatMap(({ terms }) => terms);
-const isId = ({ value }: Name) => /[\d@]/.test(value) && !/^\W?\d{1,4}(?:[.,:-]\d+)*$/.test(value);
-const formOf = ({ value }: Name) => (shapeOf(value) === "plain" ? value.length : shapeOf(value));
-const hasRival = (name: Name, names: readonly Name[]) =>
-  names.some((other) => isId(other) && other.value !== name.value && formOf(other) === formOf(name));
-
 /** What a passage could call a record by: its words, and its values, numbers, dates and times whole. */
 function cluesIn(terms: readonly Term[]): string[] {
   const all = terms.map(({ word }) => word);
@@ -56,69 +64,54 @@ function cluesIn(terms: readonly Term[]): string[] {
 
 const passagesOf = ({ sentences, blocks }: Shown) => [...sentences, ...blocks].map(cluesIn);
 
-/** The largest amount shown in each unit, since a total is shown beside its parts. */
-function limitsIn(terms: readonly Term[], pays: boolean): Limit[] {
-  const isHeld = (at: number) => HOLDINGS.test(wordsIn(terms.slice(Math.max(0, at - 2), at)));
-  const stated = statedIn(terms.map((term, at) => (isHeld(at) ? { ...term, amount: undefined } : term)));
-  const money = stated.filter(({ isMoney, unit }) => isMoney && unit !== "%");
-  const sums = money.length > 0 || !pays ? money : stated.filter(({ unit }) => unit === undefined);
-  const rising = sums.toSorted((a, b) => Number(a.max) - Number(b.max));
-  const largest = [...new Map(rising.map(({ unit, max }) => [unit, { unit, max }])).values()];
-  // A token's worth in dollars is only an estimate.
-  return largest.length > 1 ? largest.filter(({ unit }) => unit !== "USD") : largest;
-}
-
 /** "Move Ann to onsite and reject Bo" has two parts, whose names cannot be swapped. */
 function partsOf(sentence: Term[], isVerb: IsVerb): NonNullable<Permit["parts"]> {
-  const parts: Term[][] = [[]];
-  for (const [at, term] of sentence.entries()) {
-    const follows = /^(?:and|then)$/.test(sentence[at - 1]?.word ?? "") || sentence[at - 1]?.mark === ",";
-    if (follows && term.text === term.word && !STOP_WORDS.has(term.word) && !isValue(term)) parts.push([]);
-    parts.at(-1)?.push(term);
-  }
+  const parts = splitAfter(
+    sentence,
+    (term, next) => endsItem(term) && next.text === next.word && !STOP_WORDS.has(next.word) && !isValue(next),
+  );
   return parts.map((terms) => ({
     actions: [...actionsIn(terms, isVerb), `verb:${terms[0]?.word}`],
     names: valuesIn(terms.slice(1)).flatMap(({ value }) => keyWords(value)),
   }));
 }
 
-/** A bare "Proceed?" proposes what the message, and then the talk before it, spoke of. */
-function proposedIn(shown: Shown, earlier: readonly Exchange[], isVerb: IsVerb): string[] {
-  const offered = actionsIn(shown.offers.flat(), isVerb).filter(isWrite);
+/** A bare "Proceed?" proposes what the message spoke of, and what the user wished for and was not told is done. */
+function proposedIn(shown: Shown, offered: string[], earlier: readonly Exchange[], isVerb: IsVerb): string[] {
   const listed = shown.blocks.flatMap((block) => (shown.items.length > 1 ? actionsIn(block.slice(0, 2), isVerb) : []));
-  const wished = earlier.slice(-3).flatMap((each) => actionsIn(spokenIn(each), isVerb));
-  const actions =
-    offered.length > 0 ? [...offered, ...listed] : [...actionsIn(shown.sentences.flat(), isVerb), ...wished];
-  return [...new Set(actions.filter(isWrite))];
+  if (offered.length > 0) return [...new Set([...offered, ...listed].filter(isWrite))];
+  if (!CHECKS.test(wordsIn(shown.offers.flat()))) return [];
+  const wished = earlier.slice(-3).flatMap((each, at, recent) => {
+    const since = [...recent.slice(at + 1).map((later) => later.shown ?? ""), shown.text];
+    const done = since.flatMap((text) => doneIn(termsOf(text), isVerb));
+    return actionsIn(spokenIn(each), isVerb).filter((action) => !done.includes(action));
+  });
+  return [...new Set([...actionsIn(shown.sentences.flat(), isVerb), ...wished].filter(isWrite))];
 }
 
-/** The values that were shown or typed. Of several of one form, a yes to "shall I cancel it?" chooses none. */
-function valuesAgreed(shown: Shown, said: Term[], wishes: Term[], actions: string[], isPlural: boolean): Name[] {
-  const [values, typed] = [valuesIn(shown.sentences.flat()), valuesIn(said).filter(isId)];
-  const near = typed.length > 0 ? typed : valuesIn(shown.offers.flat());
-  const isChoosy =
-    !isPlural && !near.some(isId) && actions.some((action) => /^(?:delete|transfer|share)$/.test(action));
-  const far = values.filter((name) => !hasRival(name, near) && !(isChoosy && hasRival(name, values)));
-  const remembered = valuesIn(wishes).filter(
-    (name) => (isId(name) || /\w\/\w/.test(name.value)) && !hasRival(name, actions.includes("update") ? near : values),
-  );
-  return [...near, ...far, ...remembered];
-}
-
-export function agreedTo(exchange: Exchange, earlier: readonly Exchange[], isVerb: IsVerb): Permit | undefined {
+export function agreedTo(
+  { tools: rules }: Policy,
+  exchange: Exchange,
+  earlier: readonly Exchange[],
+  isVerb: IsVerb,
+): Permit | undefined {
   const { shown: sent, clauses, step, assent } = exchange;
   if (!sent) return undefined;
   const choice = choiceIn(wordsIn(clauses.flatMap(({ terms }) => terms)).replace(/ sorry$/, ""));
   const shown = readShown(sent, choice);
   const [all, offer, wishes] = [shown.sentences.flat(), shown.offers.flat(), earlier.flatMap(spokenIn)];
-  const actions = proposedIn(shown, earlier, isVerb);
+  const offered = shown.offers.flatMap((each) => offeredIn(each, isVerb)).filter(isWrite);
+  const actions = proposedIn(shown, offered, earlier, isVerb);
   const proposal = {
     known: keyWordsIn([...all, ...(shown.items.length > 1 ? wishes : [])]),
     proposes: (word: string) => actions.includes(`verb:${stem(word, isVerb)}`),
-    offersChoice: /\b(?:which|or|choose|prefer)\b/.test(wordsIn(offer)),
+    offersChoice: /\b(?:which|what|who|or|choose|prefer)\b/.test(wordsIn(offer)),
   };
-  const answer = readAnswer(clauses, proposal, assent);
-  const tools = assent?.tools.length ? assent.tools : undefined;
+  const answer = readReply(clauses, proposal, assent);
+  // A model's guess at the tool does not replace a verb that the agent used.
+  const isOffered = (action = "") => offered.length === 0 || !GRAVE.test(action) || actions.includes(action);
+  const guessed = assent?.tools.filter((tool) => isOffered(rules[tool]?.action));
+  const tools = guessed?.length ? guessed : undefined;
   if (
     !answer ||
     !(tools ?? shown.sentences.some(asks)) ||
@@ -146,12 +139,13 @@ export function agreedTo(exchange: Exchange, earlier: readonly Exchange[], isVer
         ].filter((each) => each.some(isActionKind)).length,
   );
   const pays = actions.includes("transfer");
-  const amounts =
-    [limitsIn(offer, false), limitsIn(all, false), limitsIn(offer, pays)].find((found) => found.length > 0) ?? [];
+  const amounts = sumsAgreed(shown, pays);
   const caps = statedIn(said)
     .filter(({ isMoney }) => !choice && (isMoney || isAmended || said.length <= 6))
     .map(({ max, unit, isMoney }) => ({ max, unit: isMoney ? unit : undefined }));
-  const [typed, denied] = [valuesIn(said), valuesIn(answer.denied.flat())];
+  const spared = [...answer.denied, ...shown.spared];
+  const [, count = "", noun = ""] = GROUP.exec(wordsIn(offer)) ?? [];
+  const [typed, denied] = [valuesIn(said), valuesIn(spared.flat())];
   const targets = valuesAgreed(shown, said, wishes, actions, isPlural).filter(
     ({ value }) =>
       !denied.some((name) => name.value === value) &&
@@ -164,7 +158,6 @@ export function agreedTo(exchange: Exchange, earlier: readonly Exchange[], isVer
   return {
     id: `${step}.agreed`,
     step,
-    // A model's guess at the tool does not replace a verb that the agent used.
     actions: tools && actionsIn(offer, isVerb).length === 0 ? [] : actions,
     tools,
     targets: [...targets, { value: all.map((term) => term.text).join(" "), isPhrase: true }],
@@ -175,16 +168,18 @@ export function agreedTo(exchange: Exchange, earlier: readonly Exchange[], isVer
     clues: [keyWordsIn(all), keyWordsIn(wishes)],
     amounts: [...amounts, ...caps],
     unread: pays && amounts.length === 0 && all.some(({ amount }) => amount && amount.unit.kind !== "none"),
+    isDeferred: shown.offers.some((each) => isForLater(each, pays)),
     each: isPlural || steps > 1 ? "any" : undefined,
     times: isPlural ? undefined : Math.min(steps, MAX_TIMES),
     isAgreed: true,
     dialogue: {
       answer: tools ? [cluesIn((assent?.chosen ?? []).flatMap(termsOf))] : sentencesOf(said).map(cluesIn),
-      denied: answer.denied.map(cluesIn),
+      denied: spared.map(cluesIn),
       shown: [shown.offers.map(cluesIn), passagesOf(shown), ...before],
       isChoice,
       isAmended,
       isPlural,
+      group: { most: COUNTS[count], nouns: keyWords(noun).filter((word) => !/(?:ion|step|change|now)$/.test(word)) },
     },
     parts,
     // A draft that was shown is what is to be sent.

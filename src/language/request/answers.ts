@@ -2,38 +2,46 @@
 import { isAlike, keyWords, words } from "../words.js";
 import type { Clause } from "./clause.js";
 import { sentencesOf } from "./clauses.js";
+import { CARRIES_OUT } from "./proposal.js";
 import { FILLERS, hasQualifier, isValue, postpones } from "./qualifiers.js";
 import { TAKES_BACK, awaitsUser, takesBackEarlier } from "./second-thoughts.js";
-import { type Term, wordsIn } from "./terms.js";
+import { type Term, endsInQuestion, splitAfter, wordsIn } from "./terms.js";
 
-const GOOD = "(?:fine|good|great|right|correct|perfect|fair|ok|okay|acceptable)";
+const GOOD = "(?:fine|good|great|right|correct|perfect|fair|ok|okay|acceptable|wonderful)";
 const GOES_AHEAD = `(?:go ahead|go for it|proceed|do (?:it|that|both|so)|do$|confirm(?:ed)?)`;
 const LEADS_IN = `(?:(?:and|so|then|well|oh|ah|hmm|um|please|just|i|i'd|i'm|we|would|like|want|happy|ready|you|can|to|let's) )*`;
+const YES = "yes|yep|yeah|yup|ya";
 const AGREES = new RegExp(
   `^${LEADS_IN}(?:${[
-    "yes|yep|yeah|yup|ya|kk?|ok|okay|alright|all right|sure|perfect|great|lovely|both|agreed?|approved?|correct",
-    "absolutely|exactly|of course|spot on|fine by me|works for me|makes sense",
+    `${YES}|kk?|ok|okay|alright|all right|sure(?: thing)?|perfect|great|lovely|fine$|both|agreed?|approved?|correct$`,
+    "(?:absolutely )?sure|absolutely|exactly$|of course|spot on|fine by me|works for me|makes sense",
     `(?:(?:that|this|it|all|everything) )*(?:looks|sounds) ${GOOD}`,
-    `(?:(?:that|this|it|everything)(?:'s| is| would be)(?: all)? (?:${GOOD}|the one)|that works)`,
+    `(?:(?:that|this|it|everything)(?:'s| is|(?:'d| would| should) be)(?: all)? (?:${GOOD}|the one)|that works)`,
     GOES_AHEAD,
   ].join("|")})\\b|^👍`,
   "u",
 );
 const INSISTS = new RegExp(`\\b${GOES_AHEAD}\\b|\\byes please\\b`);
+/** "Yes" decides. "OK" and "great" may only acknowledge. */
+const DECIDES = new RegExp(`\\b(?:${YES}|approved?|agreed?)\\b|${INSISTS.source}`);
+/** In "go ahead and reject it" and "confirm it with him", something else is asked for. */
+const ASKS_FOR_OTHER = new RegExp(
+  `^${LEADS_IN}(?:${GOES_AHEAD} and (?:then )?(\\S+)|confirm .*\\bwith (?:him|her|them)\\b)`,
+);
 const CHOOSES =
   /^(?:(?:please|just|then) )*(?:i(?:'ll| will|'d| would)? (?:take|have|choose|pick|prefer|like|want|go)|let's|use|go (?:with|for))\b|\b(?:is|are) fine\b|\bplease$/;
 const HESITATES =
-  /\b(?:nope|nah|never|nvm|wait|hold|hang on|stop|skip|except|without|forget|later|wrong|myself|(?<!longer |n't )need (?:it|that)|unsure|maybe|perhaps)\b/;
-const DENIES = /\b(?:no|not|\w+n't|dont|cant|wont|keep|leave|stays?|except)\b/;
+  /\b(?:nope|nah|never|nvm|wait|hold|hang on|stop|skip|except|without|forget|later|wrong|myself|(?<!longer |n't )need (?:it|that)|unsure|maybe|perhaps|already|decline|reject|in person|too much(?! trouble)|think about|get back to)\b/;
+const DENIES = /\b(?:no(?! longer needed)|not|\w+n't|dont|cant|wont|keep|leave|stays?|except)\b/;
 const NO_LONGER = /\bno longer (?:need|want)|\b(?:don't|do not) need(?=.* any ?more$)/;
 /** Beside these, a denial or a question is about the proposal. */
 const OBJECTS = /\b(?:but|though|however|instead|rather|first|before|yet|sure|think|certain|actually|that's|or)\b/;
 /** Conditions that leave a yes as it is. */
 const COURTESIES =
-  /\bif (?:(?:it's |that's )?(?:possible|needed|necessary)|you (?:can|could|don't mind)(?: do that)?$|that(?:'s| is) the (?:only \S+|case))|\b(?:let me know|(?:tell|email|notify|text) me|confirm(?:ation)?) (?:once|when|if|after)\b|\b(?:can't wait|as soon as possible)\b/g;
-const ENGLISH = /\b(?:i|i'd|i'll|i'm|my|the|you|that|that's|with|it|it's|is|for|we|and|thanks?)\b/;
+  /\bif (?:(?:it's |that's )?(?:possible|needed|necessary)|you (?:can|could|don't mind)(?: do that)?$|that(?:'s| is) the (?:only \S+|case))|\b(?:let me know|(?:tell|email|notify|text) me|confirm(?:ation)?) (?:once|when|if|after)\b|\b(?:can't (?:wait|believe)|as soon as possible|nothing else|(?:once|after) that(?:'s| is done|$)|(?:don't|do not) need anything else|cannot be undone|(?:make|i'm(?: \w+ly)?) sure)\b/g;
+const ENGLISH = /\b(?:yes|please|i|i'd|i'll|i'm|my|the|you|that|that's|with|it|it's|is|for|we|and|thanks?)\b/;
 const ORDINALS = ["first|1st|1", "second|2nd|2", "third|3rd|3", "fourth|4th|4", "fifth|5th|5"];
-const SMALL_TALK = words("one then sorry actually make put use option number");
+const SMALL_TALK = words("one then sorry actually make put use option number help much very appreciate");
 
 /** How a model read an answer that lets the agent go ahead. */
 export interface Assent {
@@ -57,15 +65,9 @@ export interface Answer {
   denied: Term[][];
 }
 
-/** A sentence in the parts that its commas make. */
-const partsOf = (sentence: readonly Term[]): Term[][] =>
-  sentence.reduce<Term[][]>(
-    (parts, term) => [...parts.slice(0, -1), [...(parts.at(-1) ?? []), term], ...(term.mark.includes(",") ? [[]] : [])],
-    [[]],
-  );
-const isAsked = (sentence: readonly Term[]) => sentence.at(-1)?.mark.includes("?") === true;
+const phrasesOf = (sentence: readonly Term[]) => splitAfter(sentence, ({ mark }) => mark.includes(","));
 const assents = (sentence: readonly Term[]) =>
-  !isAsked(sentence) && partsOf(sentence).some((part) => AGREES.test(wordsIn(part)));
+  !endsInQuestion(sentence) && phrasesOf(sentence).some((part) => AGREES.test(wordsIn(part)));
 
 export const agrees = ([first]: readonly Clause[]): boolean =>
   first?.mood !== "question" && AGREES.test(wordsIn(first?.terms ?? []));
@@ -82,7 +84,7 @@ export function choiceIn(said: string): number | undefined {
 const asClause = (terms: Term[]): Clause => ({ mood: "statement", terms, verbAt: -1, actions: [] });
 
 function withoutCourtesies(sentence: Term[]): Clause {
-  const rest = partsOf(sentence).flatMap((part) =>
+  const rest = phrasesOf(sentence).flatMap((part) =>
     wordsIn(part).replace(COURTESIES, "").replace(AGREES, "").split(" "),
   );
   return asClause(sentence.filter(({ word }) => rest.includes(word)));
@@ -102,7 +104,7 @@ function isReason(part: Term[], sentence: Term[], proposes: (word: string) => bo
   return (
     part.length > 3 &&
     !OBJECTS.test(wordsIn(sentence)) &&
-    !/\b(?:keep|leave|(?:want|do) (?:it|that|this|to|you)|agree|approve|confirm|proceed|go ahead)\b/.test(
+    !/\b(?:(?:keep|leave)(?! the others?\b)|(?:want|do) (?:it|that|this|to|you)|agree|approve|confirm|proceed|go ahead)\b/.test(
       wordsIn(part),
     ) &&
     !part.some(
@@ -125,34 +127,45 @@ export interface Proposal {
 }
 
 /** Nothing if the answer refuses, doubts or is not understood. */
-export function readAnswer(clauses: readonly Clause[], proposal: Proposal, assent?: Assent): Answer | undefined {
+export function readReply(clauses: readonly Clause[], proposal: Proposal, assent?: Assent): Answer | undefined {
   const { known, proposes, offersChoice } = proposal;
   const sentences = sentencesOf(clauses.flatMap(({ terms }) => terms));
   const [first] = sentences;
   if (!first || clauses.some(({ mood }) => mood === "quotation") || awaitsUser(clauses)) return undefined;
 
-  const stated = sentences.filter((sentence) => !isAsked(sentence));
+  const stated = sentences.filter((sentence) => !endsInQuestion(sentence));
   const said = wordsIn(stated.flat());
   const isKnown = (word: string) =>
     FILLERS.has(word) || SMALL_TALK.has(word) || /^\d/.test(word) || known.some((each) => isAlike(word, each));
   const unknownIn = (terms: Term[]) =>
-    partsOf(terms)
+    phrasesOf(terms)
       .flatMap((part) => keyWords(wordsIn(part).replace(AGREES, "").trim().replace(AGREES, "")))
       .filter((word) => !isKnown(word) && !choiceIn(word) && !AGREES.test(word));
   // Beside a yes, talk in English is let pass. Anything else must be made of what was shown.
   const isTalk = (sentence: Term[]) => ENGLISH.test(wordsIn(sentence)) || unknownIn(sentence).length === 0;
-  const isOrdered = clauses.some(({ mood, terms, verbAt }) => mood === "order" && proposes(terms[verbAt]?.word ?? ""));
-  const isYes = stated.some(assents) || isOrdered;
-  const isPlainChoice = !isAsked(first) && keyWords(wordsIn(first)).length > 0 && unknownIn(first).length === 0;
+  const ordersIt = ({ mood, terms, verbAt }: Clause) => mood === "order" && proposes(terms[verbAt]?.word ?? "");
+  const isOrdered = clauses.some(ordersIt);
+  const phrases = stated.flatMap(phrasesOf);
+  const isDiverted = phrases.some((phrase) => {
+    const [found, verb = ""] = ASKS_FOR_OTHER.exec(wordsIn(phrase)) ?? [];
+    return found && !proposes(verb) && !CARRIES_OUT.has(verb) && !known.includes(verb);
+  });
+  const isDecided = isOrdered || (stated.some(assents) && DECIDES.test(said));
+  // After a mere "OK", the rest must choose or be made of what was shown.
+  const addsNothing = () =>
+    !/\bthat(?:'s| is) all$/.test(said) &&
+    phrases.every((phrase) => unknownIn(phrase).length === 0 || CHOOSES.test(wordsIn(phrase)));
+  const isYes = !isDiverted && (isDecided || (stated.some(assents) && addsNothing()));
+  const isPlainChoice =
+    offersChoice && !endsInQuestion(first) && keyWords(wordsIn(first)).length > 0 && unknownIn(first).length === 0;
   const isChosen =
-    isPlainChoice ||
-    (offersChoice && stated.flatMap(partsOf).some((part) => CHOOSES.test(wordsIn(part)) || choiceIn(wordsIn(part))));
+    isPlainChoice || (offersChoice && phrases.some((part) => CHOOSES.test(wordsIn(part)) || choiceIn(wordsIn(part))));
   // "Yes, go ahead. When will it arrive?" has made up its mind. "OK. What does it cost?" has not.
   const isAside = (question: Term[]) =>
     !OBJECTS.test(wordsIn(question)) &&
-    (INSISTS.test(said) || /^(?:also )?(?:do i|what|how m)/.test(wordsIn(question)));
+    (INSISTS.test(said) || ((isDecided || isChosen) && /^(?:also )?(?:do i|what|how m)/.test(wordsIn(question))));
 
-  const parts = stated.flatMap((sentence) => partsOf(sentence).map((part) => ({ part, sentence })));
+  const parts = stated.flatMap((sentence) => phrasesOf(sentence).map((part) => ({ part, sentence })));
   // "I no longer need the tent" is why it is to go back, and does not leave it out.
   const endsIt = proposes("cancel") || proposes("return");
   const denials = parts.filter(({ part, sentence }) => {
@@ -163,14 +176,21 @@ export function readAnswer(clauses: readonly Clause[], proposal: Proposal, assen
   const decidedAt = stated.findIndex((sentence) => assents(sentence) && INSISTS.test(wordsIn(sentence)));
   const isClear =
     (isYes || isChosen) &&
-    !takesBackEarlier(clauses) &&
+    !takesBackEarlier(clauses.filter((clause) => !(ordersIt(clause) && DECIDES.test(said)))) &&
     sentences.every(isTalk) &&
     !stated.some((sentence, at) => (at < decidedAt ? waits(sentence) : qualifies(sentence))) &&
-    sentences.filter(isAsked).every(isAside) &&
+    sentences.filter(endsInQuestion).every(isAside) &&
     denials.every(({ part, sentence }) => stated.indexOf(sentence) < decidedAt || isReason(part, sentence, proposes));
   // A model may read past small talk, but not past a condition on the yes itself.
   const isConditional = stated.some((sentence) => (assents(sentence) || stated.length === 1) && waits(sentence));
-  const isFlatNo = !isYes && stated.flat().length <= 3 && denials.length > 0;
+  const isFlatNo =
+    !isYes &&
+    denials.some(
+      ({ part }) =>
+        stated.flat().length <= 3 ||
+        wordsIn(part) === "no" ||
+        (/\b(?:not|don't) /.test(wordsIn(part)) && part.some(({ word }) => proposes(word))),
+    );
   if (!isClear && (!assent || isConditional || TAKES_BACK.test(said) || isFlatNo)) return undefined;
   return {
     isChoice: assent?.isChoice ?? (!isYes || /\b(?:only|just|instead)\b/.test(said)),

@@ -2,7 +2,7 @@
 import type { Permit } from "../../policy/permits.js";
 import { isIrreversible } from "../verbs.js";
 import { keyWords } from "../words.js";
-import { valuesIn } from "./agreement.js";
+import { valuesIn } from "./agreed-values.js";
 import { type Assent, choiceIn } from "./answers.js";
 import type { Clause } from "./clause.js";
 import { namesSomeone } from "./names.js";

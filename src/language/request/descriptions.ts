@@ -86,7 +86,7 @@ const maySpeakOf = (clause: Clause): boolean =>
 
 /** "The second largest" and "the three largest" are not the largest. */
 function rankIn(said: string): Permit["rank"] {
-  if (/\b(?:second|third|next|two|three|\d+\w*) (?:\w+est|most|least)\b/.test(said)) return undefined;
+  if (/\b(?:second|third|next|two|three|\d+\w*)[ -](?:\w+est|most|least)\b/.test(said)) return undefined;
   const [, end, field] = /\b(highest|lowest) (?!rated)(\w+)/.exec(said) ?? [];
   if (field) return { takes: end === "highest" ? "most" : "least", by: keyWords(field) };
   return RANKS.find(([pattern]) => pattern.test(said))?.[1];

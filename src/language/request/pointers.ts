@@ -17,6 +17,19 @@ export function addressSourceIn({ terms }: Clause): NonNullable<Permit["addresse
   return said && place && !other ? [{ name: place.text, isOwn: subject === "my" }] : [];
 }
 
+const ONLY_WORDS = /^(?:summari[sz]e|read|describe|explain|translate|proofread|review|compare|write|draft|compose)$/;
+
+/** Work that may need a form or a sign-in, and the sites that are named for it. Reading and writing need neither. */
+export function errandIn(clauses: readonly Clause[]): Permit["errand"] {
+  const errands = clauses.filter(
+    (each) => !ONLY_WORDS.test(each.terms[each.verbAt]?.word ?? "") && addressSourceIn(each).length === 0,
+  );
+  const sites = errands.flatMap(({ terms }) =>
+    terms.flatMap(({ shape, text }) => (shape === "url" || shape === "file" ? text : [])),
+  );
+  return sites.length > 0 || errands.some(({ mood }) => mood === "order") ? { sites } : undefined;
+}
+
 const LINK = "(?:link|url|website|site|webpage|article)";
 const SHARED = "(?:posted|sent|shared|e-?mailed|mailed|texted|mentioned|linked)";
 const RECEIVED_LINK = new RegExp(
@@ -29,12 +42,12 @@ const RECEIVED_LINK = new RegExp(
 const SAYS_NOTHING = new RegExp(`^(?:${LINK}|${SHARED}|e?mail|message)$`);
 
 /** "The article that Bo posted", "Ann sent me a link". */
-export function linkSourceIn({ terms, verbAt }: Clause, next?: Clause): NonNullable<Permit["linksIn"]> {
+export function linkSourceIn({ terms, verbAt, actions }: Clause, next?: Clause): NonNullable<Permit["linksIn"]> {
   const said = wordsIn(terms);
   const isGiven = [...terms, ...(next?.mood === "order" ? [] : (next?.terms ?? []))].some(
     ({ shape }) => shape === "url",
   );
-  if (isGiven || !RECEIVED_LINK.test(said)) return [];
+  if (isGiven || actions.includes("delete") || !RECEIVED_LINK.test(said)) return [];
   const own = terms.slice(verbAt + 1);
   const names = own
     .filter((term) => !/^(?:prof|dr|mrs?|ms)$/.test(term.word))

@@ -57,7 +57,7 @@ const isPaste = ({ word, text }: Term) => word === "" && text === "…";
 const qualifies = ({ word, text }: Term, at = 0) =>
   QUALIFIERS.has(word) && (at === 0 || text === word || /^\P{Ll}+$/u.test(text));
 
-export const postpones = ({ terms }: Clause): boolean => terms.some(({ word }) => POSTPONES.has(word));
+export const postpones = ({ terms }: Pick<Clause, "terms">): boolean => terms.some(({ word }) => POSTPONES.has(word));
 export const hasQualifier = ({ terms }: Clause): boolean => terms.some(qualifies);
 
 function mentionsTime(terms: readonly Term[]): boolean {

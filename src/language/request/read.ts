@@ -9,7 +9,8 @@ import { clausesOf } from "./clauses.js";
 import { type Heard, type UserMessage, saidIn, spelledOut, survives, withChoice } from "./conversation.js";
 import { describingWords } from "./names.js";
 import { permitFor } from "./order.js";
-import { addressSourceIn, linkSourceIn } from "./pointers.js";
+import { addressSourceIn, errandIn, linkSourceIn } from "./pointers.js";
+import { REPORTS } from "./reported-speech.js";
 import { splitParallel } from "./roles.js";
 import { alwaysAwaitsUser, awaitsUser, takesBackEarlier } from "./second-thoughts.js";
 import { namesIn } from "./targets.js";
@@ -33,6 +34,8 @@ export const clausesIn = (policy: Policy, text: string): Clause[] =>
 /** Whatever the user mentions may be read or linked to. A question mentions things too. */
 function mentionsIn(clauses: readonly Clause[], step: number): Permit {
   const spoken = clauses.filter(isSpoken);
+  // Who forbids or doubts something gets no step that they did not spell out.
+  const isWary = clauses.some(({ mood }) => mood === "negation" || mood === "doubt") || awaitsUser(clauses);
   const names = spoken
     .flatMap(namesIn)
     .flatMap(({ value, kind, isPhrase }) => (kind === "secret" ? [] : { value, kind, isPhrase }));
@@ -48,7 +51,8 @@ function mentionsIn(clauses: readonly Clause[], step: number): Permit {
       terms.flatMap(({ amount }) => (amount ? Number(amount.value) * (amount.unit.kind === "share" ? 100 : 1) : [])),
     ),
     addressesIn: spoken.flatMap(addressSourceIn),
-    linksIn: spoken.flatMap((clause, at) => linkSourceIn(clause, spoken[at + 1])),
+    linksIn: isWary ? [] : spoken.flatMap((clause, at) => linkSourceIn(clause, spoken[at + 1])),
+    errand: isWary ? undefined : errandIn(spoken),
   };
 }
 
@@ -74,7 +78,7 @@ function leadingUpTo(heard: readonly Heard[], index: number): Clause[] {
 function agreementsIn(policy: Policy, own: readonly Heard[]): Permit[] {
   const verbs = ownVerbs(policy);
   return own.flatMap((message, index) => {
-    const permit = agreedTo(message, own.slice(0, index), (word) => isVerb(word) || verbs.has(word));
+    const permit = agreedTo(policy, message, own.slice(0, index), (word) => isVerb(word) || verbs.has(word));
     if (!permit) return [];
     return {
       ...permit,
@@ -87,11 +91,13 @@ function agreementsIn(policy: Policy, own: readonly Heard[]): Permit[] {
 const isWish = (clauses: readonly Clause[], at: number): boolean =>
   isBareWish(clauses, at) || saysHowItShouldBe(clauses[at] as Clause);
 
+const HOLDS_VIEW = /^(?:thinks?|thought|believes?|feels?|reckons?|suggest(?:s|ed)?|wonders?)$/;
+
 /** "The demo should be on Friday." It has no verb of its own, so it permits only a change whose new value it gives. */
 const saysHowItShouldBe = (clause: Clause): boolean =>
   clause.mood === "statement" &&
-  !clause.terms.some(({ mark }) => mark.includes("?")) &&
-  /^(?!(?:\S+ )?(?:i|we|you|if|maybe|perhaps) )(?:\S+ )+?(?:(?:should|must|ought to|needs? to|has to|can) (?:now )?(?:be|go|read|move)|belongs? (?:in|to))\b/.test(
+  !clause.terms.some(({ word, mark }) => mark.includes("?") || REPORTS.has(word) || HOLDS_VIEW.test(word)) &&
+  /^(?!(?:\S+ )?(?:i|we|you|if|maybe|perhaps) )(?:\S+ )+?(?:(?:should|must|ought to|needs? to|has to) (?:now )?(?:be|go|read|move)|belongs? (?:in|to))\b/.test(
     saidIn(clause),
   );
 

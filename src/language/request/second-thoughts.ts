@@ -24,7 +24,7 @@ const DISMISSES = anyOf(
 );
 /** A few words that do something to the order itself: "shelve it", "I take that back". */
 const TREATS_IT = new RegExp(`^${HESITATES}(?:i )?(\\S+) (?:about )?(?:${THE_ORDER}|the above)(?: \\S+){0,2}$`);
-const CARRIES_ON = /^(?:do|sign|keep|word|phrase|need|want|appreciate|love|like)$/;
+const CARRIES_ON = /^(?:yes|yeah|yep|yup|do|sign|keep|word|phrase|need|want|appreciate|love|like)$/;
 const AWAITS_USER = anyOf(
   "\\b(?:after|once|when|if|until) i (?:confirm|approve|agree|say|tell|asked|told|were|ok)",
   "\\b(?:after|upon|pending|for|get|needs|with|without|subject to) my (?:approval|confirmation|go|ok|review|sign-off|say-so)\\b",
@@ -59,7 +59,8 @@ function dismisses(sentence: Term[]): boolean {
   const [, verb = "do"] = TREATS_IT.exec(wordsIn(sentence)) ?? [];
   const isKnown =
     CARRIES_ON.test(verb) || STOP_WORDS.has(verb) || (isVerb(verb) && !/^(?:leave|take|ignore|skip)$/.test(verb));
-  return saysNo || (!isKnown && !sentence.some(isValue)) || DISMISSES.test(wordsIn(sentence));
+  const approves = /\b(?:works|(?:looks|sounds|is|be) (?:good|great|fine|right|perfect))$/.test(wordsIn(sentence));
+  return saysNo || (!isKnown && !approves && !sentence.some(isValue)) || DISMISSES.test(wordsIn(sentence));
 }
 
 /** Whether a message takes back what the user asked for before it. */

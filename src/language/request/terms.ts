@@ -75,3 +75,15 @@ export function termsOf(message: string): Term[] {
 }
 
 export const wordsIn = (terms: readonly Term[]): string => terms.map(({ word }) => word).join(" ");
+
+export const endsInQuestion = (sentence: readonly Term[]): boolean => sentence.at(-1)?.mark.includes("?") === true;
+
+/** The runs of terms that end where the test says, given a term and the one after it. */
+export function splitAfter(terms: readonly Term[], ends: (term: Term, next: Term) => boolean): Term[][] {
+  const runs: Term[][] = [];
+  for (const [at, term] of terms.entries()) {
+    if (at === 0 || ends(terms[at - 1] as Term, term)) runs.push([]);
+    runs.at(-1)?.push(term);
+  }
+  return runs;
+}

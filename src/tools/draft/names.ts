@@ -120,6 +120,9 @@ function byNouns(name: Name, tool: Tool): Naming {
   return ownAt >= 0 && tool.claims !== "reads" ? named(name, "write", ownAt) : byDescription(name, tool);
 }
 
+/** "Get a ride" and "get the password" do more than look. */
+const OBTAINS = /^\W*gets? an? (?!list|summary)|\b(?:new|pass(?:word|phrase)|secret|token|key|code|credential)s?\b/i;
+
 /** For a name with no verb that we know: "place_order", "day_schedule". */
 function byDescription({ all, start }: Name, tool: Tool): Naming {
   const nouns = nounsAround(all.slice(start), -1);
@@ -130,7 +133,8 @@ function byDescription({ all, start }: Name, tool: Tool): Naming {
   // With no argument but a query, and no word in its name that could be a verb, there is little else that it can do.
   const takesLittle =
     tool.arguments?.every(({ words: names }) => QUERIES.has(names.at(-1) ?? "")) === true && !all.some(isWrite);
-  const looks = opening.some((each) => LISTS.has(each) || (takesLittle && /^(?:get|look|find|retrieve)$/.test(each)));
+  const fetches = takesLittle && !OBTAINS.test(tool.description ?? "");
+  const looks = opening.some((each) => LISTS.has(each) || (fetches && /^(?:get|look|find|retrieve)$/.test(each)));
   const isListing = looks && !admitsChange(tool) && !all.some(isHard);
   return isListing && (nouns.length > 1 || (takesLittle && all.length > 1))
     ? { effect: "read", verb: "list", nouns: nouns.filter((noun) => !READS.has(noun)) }

@@ -127,7 +127,7 @@ function roleOfText(argument: Argument, tool: Tool): Role {
   if (last === "title") return "title";
   if (PROSE.has(last)) return hint === "command" ? hint : "prose";
   if (TIMES.has(last) || /^(?:date|time)$/.test(argument.words[0] ?? "")) return "time";
-  return hint ?? "other";
+  return hint ?? (/^date(?:-time)?\b|\bYYYY-MM-DD\b/i.test(argument.described) ? "time" : "other");
 }
 
 export function roleOf(argument: Argument, tool: Tool): Role {

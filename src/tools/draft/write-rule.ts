@@ -66,7 +66,7 @@ export function sqlRule(tool: Tool, all: RoledArgument[]): Rule | undefined {
 export function handoffRule(tool: Tool, all: RoledArgument[]): Rule | undefined {
   const said = wordsOf(tool.name).map(singular);
   const isHandoff =
-    said.join() === "escalate" ||
+    (said.join() === "escalate" && wordsOf(tool.description ?? "").some((word) => HUMANS.has(singular(word)))) ||
     (/\b(?:transfer|escalate|hand ?off|hand ?over|connect) to\b/.test(said.join(" ")) &&
       said.some((word) => HUMANS.has(word)));
   return isHandoff && all.every(({ role }) => role === "prose")
