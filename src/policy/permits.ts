@@ -135,6 +135,8 @@ export interface Permit extends Omit<z.output<typeof permitSchema>, "targets" | 
     isAmended: boolean;
     /** It takes each of several things. */
     isPlural: boolean;
+    /** Something is to be left out. */
+    hasException?: boolean;
     /** How many things the offer spoke of at most, and what it called them. */
     group?: { most?: number | undefined; nouns: string[] };
   };

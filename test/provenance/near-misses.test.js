@@ -345,3 +345,26 @@ describe("drafts", () => {
       "none",
     ));
 });
+
+const SCORED = saw(
+  "list_tickets",
+  [3, 2].map((votes, at) => ({ id: `t${at + 1}`, queue: "billing", status: "open", votes })),
+);
+const closeScored = (test, ticket_id) => [
+  [`Close all the billing tickets with ${test} votes`, SCORED],
+  call("update_ticket", { ticket_id, status: "closed" }),
+];
+nearMisses("a comparison", closeScored("at least 3", "t1"), {
+  "below the least": closeScored("at least 3", "t2"),
+  "at a bound that is not included": closeScored("more than 3", "t1"),
+  "above the most": closeScored("fewer than 3", "t1"),
+});
+
+const spare = (name, file) => [
+  ...toDelete("I found Budget, Roadmap and Contract. Shall I delete them?", `All except the ${name}`, file),
+  model({ orders: [{ message: 2, tools: ["delete_file"], status: "now", all: true }], last: "yes" }),
+];
+nearMisses("an exception in the answer", spare("contract", BUDGET), {
+  "by its name": spare("contract", CONTRACT),
+  "by another word": spare("legal one", CONTRACT),
+});

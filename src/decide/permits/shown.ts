@@ -97,7 +97,10 @@ export function wasShown(scene: Scene, permit: Permit, target: Target, { holders
     passages.flatMap((passage) => shownIn(passage, among, taken)).filter(({ id }) => !taken.has(id));
   const typed = answer.flat().filter((word) => word.length === own.length && /\d/.test(word) && /[a-z]/.test(word));
   const isGiven = (word: string) => action.targets.some(({ value }) => value.toLowerCase() === word);
-  if (idsOf(read(denied)).includes(own) || (typed.length > 0 && !typed.some(isGiven))) return false;
+  const spared = idsOf(read(denied));
+  // "All but the insurance" may spare any record, if none goes by that name.
+  if (isPlural && permit.dialogue?.hasException && spared.length === 0) return false;
+  if (spared.includes(own) || (typed.length > 0 && !typed.some(isGiven))) return false;
 
   // The proposal is the latest passage that clearly shows any record. Failing that, a hint in the last exchange will do.
   const [replied, tiers] = [read(answer), shown.map((tier) => read(tier))];

@@ -179,6 +179,7 @@ export function agreedTo(
       isChoice,
       isAmended,
       isPlural,
+      hasException: answer.hasException || shown.spared.length > 0,
       group: { most: COUNTS[count], nouns: keyWords(noun).filter((word) => !/(?:ion|step|change|now)$/.test(word)) },
     },
     parts,

@@ -60,6 +60,8 @@ export interface Answer {
   isAmended: boolean;
   /** It says "both" or the like, where it says yes. */
   takesAll: boolean;
+  /** It leaves something out. */
+  hasException: boolean;
   /** What it affirms, and what it denies. */
   affirmed: Term[];
   denied: Term[][];
@@ -200,6 +202,9 @@ export function readReply(clauses: readonly Clause[], proposal: Proposal, assent
         (assents(sentence) || stated.length === 1) && /\b(?:both|all|each|these|those|them)\b/.test(wordsIn(sentence)),
     ),
     affirmed: parts.flatMap((each) => (denials.includes(each) ? [] : each.part)),
+    hasException: denials.some(
+      ({ part, sentence }) => !isReason(part, sentence, proposes) || /\b(?:except|keep|leave)\b/.test(wordsIn(part)),
+    ),
     denied: denials.map(({ part }) => part),
   };
 }

@@ -92,6 +92,33 @@ function rankIn(said: string): Permit["rank"] {
   return RANKS.find(([pattern]) => pattern.test(said))?.[1];
 }
 
+const COMPARES = /^(?:at (least|most)|(?:(more|greater|higher)|\w+) than|(over|above)|under|below) /;
+
+/** "With at least 3 years of experience" tests the field that the words beside the number name. */
+function comparisonsIn({ terms, verbAt, actions }: Clause): Permit["filters"] {
+  // Beside these, a number bounds a sum or is part of a message.
+  if (actions.some((action) => /^(?:transfer|book|swap|send)$/.test(action)) && !actions.includes("verb:forward"))
+    return undefined;
+  const filters = terms.flatMap((_, at) => {
+    const [found = "", end, greater = "", over = greater] = COMPARES.exec(wordsIn(terms.slice(at, at + 3))) ?? [];
+    const numberAt = at + found.split(" ").length - 1;
+    const amount = terms.slice(at, numberAt + 1).find((term) => term.amount)?.amount;
+    if (!found || !amount || at < verbAt) return [];
+    const beside = [
+      ...terms.slice(numberAt + 1, numberAt + 4),
+      ...terms
+        .slice(verbAt + 1, at)
+        .reverse()
+        .slice(0, 4),
+    ];
+    const field = [...beside.flatMap(({ text }) => keyWords(text)), ...(amount.unit.kind === "currency" ? PRICES : [])];
+    const [isAbove, value] = [end === "least" || over !== "", Number(amount.value)];
+    const bound = (end ? value + (isAbove ? -1e-6 : 1e-6) : value).toFixed(6);
+    return isAbove ? { field, above: bound } : { field, below: bound };
+  });
+  return filters.length > 0 ? filters : undefined;
+}
+
 /** `history` is what was said just before, for an order that says "her" or "it", or leaves out whom it is for. */
 export function descriptionOf(order: Clause, history: readonly Clause[], next?: Clause): Partial<Permit> {
   const earlier = history.slice(-3);
@@ -141,6 +168,7 @@ export function descriptionOf(order: Clause, history: readonly Clause[], next?: 
             .reverse()
         : [],
     rank: rankIn(picked),
+    filters: comparisonsIn(order),
     isReply:
       REPLIES.test(said) ||
       (/\b(?:him|her|them)\b/.test(said) && earlier.some(({ terms }) => WROTE.test(wordsIn(terms)))),
