@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Address } from "../registry/address.js";
 import { PROGRAMS } from "../registry/programs.js";
 import { decodeAddress } from "./base58.js";
@@ -13,7 +13,7 @@ export function isDerived(address: Address, program: Address, seeds: readonly Ui
   const preimage = Buffer.concat([head, Buffer.of(0), decodeAddress(program), Buffer.from("ProgramDerivedAddress")]);
   for (let bump = 255; bump >= LOWEST_BUMP; bump--) {
     preimage[head.length] = bump;
-    if (createHash("sha256").update(preimage).digest().equals(wanted)) return true;
+    if (hash("sha256", preimage, "buffer").equals(wanted)) return true;
   }
   return false;
 }
