@@ -62,7 +62,7 @@ async function decideMeanwhile(log) {
     signer: keyFile,
   });
   const queries = Object.entries(queriesOn(new Intercept({ url, apiKey: keys.owner }), log));
-  const loads = Object.fromEntries(queries.filter(([name]) => /^audit, (text|by a|by v)|^replay/.test(name)));
+  const loads = Object.fromEntries(queries.filter(([name]) => /last hour|^audit, by [av]/.test(name)));
   return decisionsUnder(loads, { cluster, url, apiKey: keys.agent }).finally(server.stop);
 }
 

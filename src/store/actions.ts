@@ -5,6 +5,7 @@ import { type Story, attemptOf } from "../decide/story.js";
 import { searchable } from "./audit-log.js";
 import { increment } from "./counters.js";
 import { LogSearch, type Period, type Reader, unlessEmpty } from "./log-search.js";
+import { mapPaced } from "./paced.js";
 import { query } from "./schema.js";
 import { actionTermsTable, actionsTable } from "./tables/actions.js";
 import type { StoreTransaction } from "./transaction.js";
@@ -92,7 +93,7 @@ export const actionsByTerm = async (transaction: StoreTransaction, term: string,
 
 /** Newest first. */
 export const searchActions = async (store: Reader, filter: ActionFilter, limit: number): Promise<Story[]> =>
-  (await actions.newest(store, criteriaOf(filter), filter, limit)).map(parse);
+  mapPaced(await actions.newest(store, criteriaOf(filter), filter, limit), parse);
 
 /** An action's recipients and signatures, the ids of its later records, and its key. */
 function termsOf(story: Story | undefined) {

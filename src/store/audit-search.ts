@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { type AuditRecord, recordOf, rowsAfter, searchable } from "./audit-log.js";
 import { LogSearch, type Period, WINDOW_ROWS, unlessEmpty } from "./log-search.js";
-import { paced } from "./paced.js";
+import { mapPaced, paced } from "./paced.js";
 import { query } from "./schema.js";
 import type { AuditRow } from "./tables/audit.js";
 import type { Store } from "./store.js";
@@ -59,7 +59,7 @@ export async function searchRecords(store: Store, filter: AuditFilter, limit: nu
     pattern: `%${asStored.replace(/[!%_]/g, "!$&")}%`,
   };
   // Reading a record's text costs several times as much as reading its columns.
-  return (await records.newest(store, criteria, filter, limit, WINDOW_ROWS / (asStored ? 4 : 1))).map(recordOf);
+  return mapPaced(await records.newest(store, criteria, filter, limit, WINDOW_ROWS / (asStored ? 4 : 1)), recordOf);
 }
 
 async function* pages(store: Store, first: Work<AuditRow[]>, next: (after: number) => Work<AuditRow[]>) {

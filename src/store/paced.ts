@@ -32,3 +32,9 @@ export async function* paced<Item>(items: Iterable<Item>): AsyncGenerator<Item> 
     await giveWay();
   }
 }
+
+export async function mapPaced<Item, Result>(items: Iterable<Item>, map: (item: Item) => Result): Promise<Result[]> {
+  const results: Result[] = [];
+  for await (const item of paced(items)) results.push(map(item));
+  return results;
+}
