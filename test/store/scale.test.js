@@ -194,6 +194,24 @@ onEachStore("a large store", (newStore, kind) => {
     }
   });
 
+  test.each([
+    ["approved again", {}, ({ propose }) => propose({ usd: 80, key: "early" })],
+    ["given back", { needsUs: true }, ({ agents }) => agents.settle()],
+  ])("a replay counts older spending until it was %s", async (_, landing, change) => {
+    const ledger = ledgerOn(await newStore());
+    const { audit, clock, propose } = ledger;
+    await propose({ usd: 80, key: "early", landing });
+    const since = (clock.now += HOUR);
+    await propose({ usd: 15 });
+    clock.now += HOUR;
+    await change(ledger);
+
+    const policy = policyOf({ dailySpendLimitUsd: 90 });
+    const [whole, late] = [await audit.replay({ policy, since: START }), await audit.replay({ policy, since })];
+    expect(whole.changes).toMatchObject([{ at: since, after: "blocked" }]);
+    expect(late.changes).toEqual(whole.changes);
+  });
+
   test("a replay counts an old approval with a durable nonce, which can still land", async () => {
     const { audit, clock, propose } = ledgerOn(await newStore());
     await propose({ usd: 30, landing: { nonceAccount: STRANGER } });

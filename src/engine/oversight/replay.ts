@@ -39,14 +39,21 @@ const AS_RECORDED = new Set<Code>([
 ]);
 
 /** Judges the agent's recorded decisions by another policy, counting its rolling limits in a ledger of their own. */
-export async function replay(engine: Engine, policy: Policy, since: number, limit: number): Promise<ReplayReport> {
+export async function replay(
+  engine: Engine,
+  policy: Policy,
+  since: number,
+  limit: number,
+  mayUseSums = true,
+): Promise<ReplayReport> {
   const tally = () => ({ approved: 0, requires_approval: 0, blocked: 0 });
   const report: ReplayReport = { replayed: 0, skipped: 0, before: tally(), after: tally(), changed: 0, changes: [] };
   const ledger = new Store({ store: ":memory:" });
   try {
-    const { from, isUncounted } = await startReplay(engine.store, ledger, policy, since);
+    const { from, isUncounted, changesSums } = await startReplay(engine.store, ledger, policy, since, mayUseSums);
     for await (const row of rowsFrom(engine.store, from, policy.risk.group ? undefined : policy.agent)) {
       const record = recordOf(row);
+      if (await changesSums(record)) return await replay(engine, policy, since, limit, false);
       if (record.type === "settlement") await ledger.transaction((transaction) => release(transaction, record));
       const data = decisionDataOf(record);
       const { id, at, agentId, summary, decision: before } = record;
