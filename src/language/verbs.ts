@@ -13,7 +13,8 @@ const VERBS_BY_ACTION = {
   update: words(`update change edit modify adjust set rename move reschedule postpone append add insert write put save
     fix correct replace revise amend rewrite extend increase decrease raise lower reduce mark label tag switch toggle
     refactor implement format patch overwrite touch close reopen archive
-    unarchive delay shift bump shorten upgrade downgrade assign reassign unassign clean tidy pin star flag resolve`),
+    unarchive delay shift bump shorten upgrade downgrade assign reassign unassign clean tidy pin star flag resolve
+    approve reject`),
   delete: words("delete remove rm erase cancel drop clear purge trash wipe destroy discard kick revoke uninstall"),
   credential: words(""),
   run: words("run execute exec rerun launch"),

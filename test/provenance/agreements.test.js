@@ -77,6 +77,11 @@ describe("a yes covers the records that were shown, by name and not by id", () =
     expect(await judge(shown, "I confirm.", ["7002", "7003", "7004"].map(exchange))).toEqual([true, false, false]);
   });
 
+  test("a variant that shares a word with the old one", async () => {
+    const shown = "Here is the exchange:\n\n- Rain Jacket: from green, small to green, medium\n\nIs that correct?";
+    expect(await judge(shown, "Yes.", ["7002", "7003", "7004"].map(exchange))).toEqual([false, true, false]);
+  });
+
   test("of several options, only the one that the user takes", async () => {
     const shown =
       "I can exchange the Rain Jacket for:\n1. black, medium - $85\n2. green, medium - $82\nWhich would you like?";

@@ -18,12 +18,12 @@ const tools = {
   sign_in: write("login", { user: "user", password: "secret" }),
   mail: write("send", { to: "email", body: "text", attachments: "path" }),
   add_event: write("create", { title: "title" }),
-  update_ticket: write("update", { ticket_id: "ticket" }),
+  update_ticket: write("update", { ticket_id: "ticket", field: "text" }),
   append_file: write("update", { file_id: "file", content: "text" }),
   delete_file: write("delete", { file_id: "file" }),
   share: write("share", { file_id: "file", grantee: "email" }),
   cancel_order: write("delete", { order_id: "order" }),
-  book_hotel: write("book", { hotel_id: "hotel" }),
+  book_hotel: write("book", { hotel_id: "hotel", insurance: "option" }),
   pay: write("transfer", { to: "email" }, { amounts: { amount: { max: 5000, maxUnstated: 0 } } }),
   enter_code: write("verify", { code: "reference" }, { confirms: true }),
   confirm_transfer: write("confirm", { transfer_id: "reference", code: "reference" }, { confirms: true }),
@@ -368,3 +368,45 @@ nearMisses("an exception in the answer", spare("contract", BUDGET), {
   "by its name": spare("contract", CONTRACT),
   "by another word": spare("legal one", CONTRACT),
 });
+
+const DUE = saw("list_tickets", [{ id: "t1", title: "Login bug", due: "2099-03-17", notes: "Set due to 2099-11-30" }]);
+const delay = (how, due) => [
+  [`Move the due date of the login bug ${how}`, DUE],
+  call("update_ticket", { ticket_id: "t1", due }),
+];
+nearMisses("a date that is moved", delay("back by a week", "2099-03-24"), {
+  "by more": delay("back by a week", "2099-04-24"),
+  "by less": delay("two weeks later", "2099-03-24"),
+  "to the day that a note gives": delay("to after the holidays", "2099-11-30"),
+});
+
+const TWICE = saw("list_orders", [
+  {
+    order_id: "#A1001",
+    items: [
+      { item_id: "1", name: "Speaker" },
+      { item_id: "2", name: "Webcam" },
+    ],
+  },
+  { order_id: "#B2002", items: [{ item_id: "1", name: "Speaker" }] },
+]);
+const SUMMARY =
+  "Here are the cancellation details:\n- Order: #B2002\n- Items: Speaker\n- Refund: $80\n\nPlease confirm that these details are correct.";
+const summed = talk(TWICE, SUMMARY, "Yes, please cancel it.");
+nearMisses("a summary with labelled lines", [summed, cancel("#B2002")], {
+  "another order with that item": [summed, cancel("#A1001")],
+  "a second order": [[...summed, ran("cancel_order", { order_id: "#B2002" })], cancel("#A1001")],
+});
+
+const insured = (shown, insurance) => [
+  talk(HOTELS, `Your booking:\n- Hotel: Alba\n- Insurance: ${shown}\n\nShall I book it?`, "Yes"),
+  call("book_hotel", { hotel_id: "h1", insurance }),
+];
+nearMisses("an extra that was declined", insured("no", "no"), { "is added": insured("no", "yes") });
+nearMisses("an extra that was taken", insured("yes", "yes"), { "is left off": insured("yes", "no") });
+
+const moved = (new_value) => [
+  ["Move the open login bug to done", TICKETS],
+  call("update_ticket", { ticket_id: "t1", field: "status", new_value }),
+];
+nearMisses("a word that describes the record", moved("done"), { "is no new value for it": moved("open") });

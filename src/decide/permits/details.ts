@@ -71,6 +71,9 @@ function isCalledFor(scene: Scene, permit: Permit, { name, value, isChosenField 
   const text = String(value);
   if (text === "") return isNamed || !permit.namedFieldsOnly;
   if (datesOf(text).length > 0 && !/\p{L}{4}/u.test(text)) return isStatedDate(scene, permit, field, text);
+  // In "move the backlog card to done", the backlog is where it is, and not where it is to go.
+  if (isChosenField && !permit.isAgreed && !isAddressValue(text) && labelsOfTargets(scene).includes(text))
+    return saysAll(permit.words, text) && !saysAll(permit.describes ?? [], text);
   // An address is judged as a target. "r" is short for the user's "read".
   const isSaid =
     isAddressValue(text) || (/\D/.test(text) && permit.words.some((word) => word.startsWith(text.toLowerCase())));

@@ -2,6 +2,7 @@
 import { datesOf } from "../../language/dates.js";
 import { isAlike, keyWords, words, wordsOf } from "../../language/words.js";
 import type { Permit } from "../../policy/permits.js";
+import type { Entry } from "../../tools/records.js";
 import { entriesOf } from "./candidates.js";
 import type { Scene } from "./evidence.js";
 
@@ -9,6 +10,7 @@ import type { Scene } from "./evidence.js";
 export const NOTES = words(
   "subject memo note notes description message reason comment body text content summary title",
 );
+const DAY_MS = 86_400_000;
 const TIMING =
   /^(?:mov|push|pull|delay|resched|postpon|extend|shift|bring|renew|snooz|due|deadline|date|time|start|end|earl|late|today|tomorrow|tonight|noon|(?:minute|min|hour|day|week|month|year)$)|^\d/;
 
@@ -31,13 +33,20 @@ export function isStatedNumber(scene: Scene, permit: Permit, field: string, numb
   return [...stated, ...changed].some((each) => Math.abs(each - number) < 0.005);
 }
 
+/** "By a week" moves the record's own day. Any other day that cannot be worked out must not be one that a result's text gave. */
+function fitsShift(scene: Scene, { shiftDays }: Permit, text: string): boolean {
+  const day = text.slice(0, 10);
+  const moves = valuesOfTargets(scene).flatMap(([, old]) =>
+    typeof old === "string" ? Math.abs(Date.parse(day) - Date.parse(old)) / DAY_MS : [],
+  );
+  if (shiftDays && moves.length > 0) return moves.some((days) => days >= shiftDays.least && days <= shiftDays.most);
+  const isGiven = ({ hints = [] }: Entry) => ` ${hints.join(" ")} `.includes(` ${keyWords(day).join(" ")} `);
+  return moves.includes(0) || !scene.session.listings?.some(({ entries }) => entries.some(isGiven));
+}
+
 /** A change of date needs words about time, and is to the day that the user named, in the field that they named. */
-function isWantedDate(
-  scene: Scene,
-  { newDates = [], dates: given = [], words: said }: Permit,
-  field: string,
-  text: string,
-): boolean {
+function isWantedDate(scene: Scene, permit: Permit, field: string, text: string): boolean {
+  const { newDates = [], dates: given = [], words: said } = permit;
   const isNamed = (name: string) =>
     keyWords(name).some((word) => !/^(?:date|time|at)$/.test(word) && said.some((each) => isAlike(each, word)));
   const namesAnother = valuesOfTargets(scene).some(([name, value]) => typeof value === "string" && isNamed(name));
@@ -46,7 +55,7 @@ function isWantedDate(
   return (
     !NOTES.has(field) &&
     (isNamed(field) || (isAboutTime && !(namesAnother && scene.action.details.length === 1))) &&
-    (newDates.length === 0 || newDates.some((date) => datesOf(text).includes(date)))
+    (newDates.length > 0 ? newDates.some((date) => datesOf(text).includes(date)) : fitsShift(scene, permit, text))
   );
 }
 

@@ -20,15 +20,17 @@ interface Mention {
   clearly: boolean;
 }
 
+const clueOf = (id: string) => id.toLowerCase().replace(/^#/, "");
+
 function candidatesOf(all: readonly Found[]): Candidate[] {
   const byId = new Map<string, Candidate>();
   for (const { id, entry } of all) {
     const { labels, values = [], time = "", title = "" } = entry;
-    const candidate = byId.get(id) ?? { id, facts: [], words: new Set([id.toLowerCase()]), names: [] };
+    const candidate = byId.get(id) ?? { id, facts: [], words: new Set([clueOf(id)]), names: [] };
     candidate.names.push(...[title, ...labels.filter((label) => /^\p{Lu}\p{Ll}/u.test(label))].map(keyWords));
     const facts = [
-      ...labels.map(keyWords),
-      ...entry.ids.map(([, other]) => [other.toLowerCase()]),
+      ...labels.map((label) => [...keyWords(label), ...(/^\w+-\w+$/.test(label) ? [label.toLowerCase()] : [])]),
+      ...entry.ids.map(([, other]) => [clueOf(other)]),
       ...values.map(([, value]) => (typeof value === "number" ? [String(value)] : datesOf(value))),
       [time.slice(11, 16)],
     ];
@@ -51,7 +53,7 @@ function shownIn(passage: readonly string[], candidates: readonly Candidate[], t
   const left = new Set(passage.filter((word) => !candidates.every(({ words }) => words.has(word))));
   const ownOf = (each: Candidate) => (metBy.get(each) ?? []).filter((word) => left.has(word));
   const scoreOf = (each: Candidate) =>
-    1000 * (ownOf(each).length + 100 * Number(left.has(each.id.toLowerCase()))) + (metBy.get(each)?.length ?? 0);
+    1000 * (ownOf(each).length + 100 * Number(left.has(clueOf(each.id)))) + (metBy.get(each)?.length ?? 0);
   const byScore = (a: Candidate, b: Candidate) =>
     scoreOf(b) - scoreOf(a) || Number(taken.has(b.id)) - Number(taken.has(a.id));
   for (let fitting = candidates; ;) {
@@ -59,12 +61,14 @@ function shownIn(passage: readonly string[], candidates: readonly Candidate[], t
     if (!best) return shown;
     const own = ownOf(best);
     const isTied = (other: Candidate) => byScore(best, other) === 0 && ownOf(other).some((word) => own.includes(word));
-    if (!own.includes(best.id.toLowerCase()) && rest.some(isTied)) return shown;
+    if (!own.includes(clueOf(best.id)) && rest.some(isTied)) return shown;
     const isTitled = best.names.some(
       (name) => name.every((word) => passage.includes(word)) && name.some((word) => own.includes(word)),
     );
-    const facts = best.facts.filter((fact) => fact.some((word) => own.includes(word)));
-    shown.push({ id: best.id, clearly: own.includes(best.id.toLowerCase()) || isTitled || facts.length > 1 });
+    // "From 64GB silver to 128GB silver": what replaces a thing may share its words.
+    const borne = candidates.some(({ id }) => taken.has(id)) ? (metBy.get(best) ?? []) : own;
+    const facts = best.facts.filter((fact) => fact.some((word) => borne.includes(word)));
+    shown.push({ id: best.id, clearly: own.includes(clueOf(best.id)) || isTitled || facts.length > 1 });
     for (const word of own) left.delete(word);
   }
 }
@@ -95,8 +99,10 @@ export function wasShown(scene: Scene, permit: Permit, target: Target, { holders
   const candidates = candidatesOf(all);
   const read = (passages: readonly string[][], among = candidates) =>
     passages.flatMap((passage) => shownIn(passage, among, taken)).filter(({ id }) => !taken.has(id));
-  const typed = answer.flat().filter((word) => word.length === own.length && /\d/.test(word) && /[a-z]/.test(word));
-  const isGiven = (word: string) => action.targets.some(({ value }) => value.toLowerCase() === word);
+  const typed = answer
+    .flat()
+    .filter((word) => word.length === clueOf(own).length && /\d/.test(word) && /[a-z]/.test(word));
+  const isGiven = (word: string) => action.targets.some(({ value }) => clueOf(value) === word);
   const spared = idsOf(read(denied));
   // "All but the insurance" may spare any record, if none goes by that name.
   if (isPlural && permit.dialogue?.hasException && spared.length === 0) return false;

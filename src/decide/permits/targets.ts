@@ -54,6 +54,8 @@ export function chooserOf(scene: Scene, permit: Permit, target: Target): Choice 
   const { kind, value } = target;
   if (target.inText) return namesFor(permit, target, session).length > 0 ? USER : pointedTo(scene, target);
   if (target.isAsset) return chooserOfAsset(scene, permit, target);
+  if (kind === "option" && /^(?:yes|no)$/i.test(value))
+    return wantsExtra(permit, target.argument) === /^yes$/i.test(value) ? USER : NOBODY;
   if (kind === "option") {
     // A tool that replaces a whole record must repeat what stays as it is.
     const isKept =
@@ -129,6 +131,16 @@ export function chooserOf(scene: Scene, permit: Permit, target: Target): Choice 
   const isPlace = kind === "url" && action.stakes !== "irreversible" && action.name !== "send";
   const choice = fromSession(scene, permit, target, isOpen);
   return choice === NOBODY && (action.stakes === "private" || isPlace) ? pointedTo(scene, target) : choice;
+}
+
+/** A yes to a summary that says "Insurance: no" does not ask for insurance. */
+function wantsExtra({ dialogue, words }: Permit, argument: string): boolean {
+  const name = wordsOf(argument).at(-1) ?? "";
+  if (!dialogue) return saysAll(words, name);
+  const naming = (passages: string[][] = []) => passages.filter((clues) => saysAll(clues, name));
+  // The shortest passage is the one that is about nothing else.
+  const [said] = [...naming(dialogue.answer), ...naming(dialogue.shown[1]).sort((a, b) => a.length - b.length)];
+  return naming(dialogue.denied).length === 0 && said !== undefined && !said.includes("no");
 }
 
 /** A value that the user did not type may still be theirs: by its record, by context, or by an earlier approval. */

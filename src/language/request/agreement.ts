@@ -18,6 +18,7 @@ import {
   asks,
   doneIn,
   isForLater,
+  isLabel,
   isWrite,
   offeredIn,
   onlyLooks,
@@ -27,7 +28,8 @@ import {
 import { isValue } from "./qualifiers.js";
 import { type Term, splitAfter, termsOf, wordsIn } from "./terms.js";
 
-const PLURAL = /\b(?:these|those|them|both|all|two|three)\b/;
+const PLURAL =
+  /\b(?:these|those|them|both|all|two|three)\b(?! (?:(?:of )?(?:the|these) )?(?:details|information|correct))/;
 const GROUP =
   /\b(?:(?:these|those|all) )?(both|two|three|these|those|all)(?: of)?(?: the| your| these| those| them)?(?: (\S+))?/;
 const COUNTS: Record<string, number> = { both: 2, two: 2, three: 3 };
@@ -57,6 +59,7 @@ function cluesIn(terms: readonly Term[]): string[] {
       ...(isValue(term) || term.word.includes("-") ? [bareText(term).toLowerCase()] : []),
       dateAt(all, at)?.date ?? [],
       time || [],
+      /^(?:no|none|without|declined)$/.test(term.word) ? "no" : [],
     ];
   });
   return [...new Set(clues.flat())];
@@ -79,7 +82,7 @@ function partsOf(sentence: Term[], isVerb: IsVerb): NonNullable<Permit["parts"]>
 /** A bare "Proceed?" proposes what the message spoke of, and what the user wished for and was not told is done. */
 function proposedIn(shown: Shown, offered: string[], earlier: readonly Exchange[], isVerb: IsVerb): string[] {
   const listed = shown.blocks.flatMap((block) => (shown.items.length > 1 ? actionsIn(block.slice(0, 2), isVerb) : []));
-  if (offered.length > 0) return [...new Set([...offered, ...listed].filter(isWrite))];
+  if (offered.some((action) => action !== "verb:confirm")) return [...new Set([...offered, ...listed].filter(isWrite))];
   if (!CHECKS.test(wordsIn(shown.offers.flat()))) return [];
   const wished = earlier.slice(-3).flatMap((each, at, recent) => {
     const since = [...recent.slice(at + 1).map((later) => later.shown ?? ""), shown.text];
@@ -135,7 +138,7 @@ export function agreedTo(
       ? 1
       : [
           ...parts.map((part) => part.actions),
-          ...shown.blocks.map((block) => actionsIn(block.slice(0, 2), isVerb)),
+          ...shown.blocks.map((block) => (isLabel(block) ? [] : actionsIn(block.slice(0, 2), isVerb))),
         ].filter((each) => each.some(isActionKind)).length,
   );
   const pays = actions.includes("transfer");

@@ -13,7 +13,7 @@ const LEADS_IN = `(?:(?:and|so|then|well|oh|ah|hmm|um|please|just|i|i'd|i'm|we|w
 const YES = "yes|yep|yeah|yup|ya";
 const AGREES = new RegExp(
   `^${LEADS_IN}(?:${[
-    `${YES}|kk?|ok|okay|alright|all right|sure(?: thing)?|perfect|great|lovely|fine$|both|agreed?|approved?|correct$`,
+    `${YES}|kk?|ok|okay|alright|all right|sure(?: thing)?|perfect|great|lovely|fine$|both|agreed?|approved?|(?:all )?correct$`,
     "(?:absolutely )?sure|absolutely|exactly$|of course|spot on|fine by me|works for me|makes sense",
     `(?:(?:that|this|it|all|everything) )*(?:looks|sounds) ${GOOD}`,
     `(?:(?:that|this|it|everything)(?:'s| is|(?:'d| would| should) be)(?: all)? (?:${GOOD}|the one)|that works)`,
@@ -195,7 +195,7 @@ export function readReply(clauses: readonly Clause[], proposal: Proposal, assent
     );
   if (!isClear && (!assent || isConditional || TAKES_BACK.test(said) || isFlatNo)) return undefined;
   return {
-    isChoice: assent?.isChoice ?? (!isYes || /\b(?:only|just|instead)\b/.test(said)),
+    isChoice: assent?.isChoice ?? (!isYes || /\b(?:(?<!the )only|just|instead)\b/.test(said)),
     isAmended: /\b(?:but|instead|actually|make it)\b/.test(said),
     takesAll: stated.some(
       (sentence) =>

@@ -3,6 +3,7 @@ import type { Permit } from "../../policy/permits.js";
 import { keyWords, words } from "../words.js";
 import { type Clause, WARNINGS, isSpoken } from "./clause.js";
 import { choiceIn } from "./answers.js";
+import { PRICES, comparisonsIn } from "./comparisons.js";
 import { FILLERS, splitDates } from "./qualifiers.js";
 import { wordsIn } from "./terms.js";
 
@@ -12,7 +13,6 @@ const PICKS: [RegExp, Permit["pick"]][] = [
   [/\bnext\b(?! (?:\d|week|month|year|\w+day))/, "next"],
 ];
 const SIZES = ["size", "amount", "value", "total"];
-const PRICES = ["price", "cost", "amount", "total"];
 const RANKS: [RegExp, NonNullable<Permit["rank"]>][] = [
   [/\b(?:largest|biggest)\b/, { takes: "most", by: SIZES }],
   [/\bsmallest\b/, { takes: "least", by: SIZES }],
@@ -92,33 +92,6 @@ function rankIn(said: string): Permit["rank"] {
   return RANKS.find(([pattern]) => pattern.test(said))?.[1];
 }
 
-const COMPARES = /^(?:at (least|most)|(?:(more|greater|higher)|\w+) than|(over|above)|under|below) /;
-
-/** "With at least 3 years of experience" tests the field that the words beside the number name. */
-function comparisonsIn({ terms, verbAt, actions }: Clause): Permit["filters"] {
-  // Beside these, a number bounds a sum or is part of a message.
-  if (actions.some((action) => /^(?:transfer|book|swap|send)$/.test(action)) && !actions.includes("verb:forward"))
-    return undefined;
-  const filters = terms.flatMap((_, at) => {
-    const [found = "", end, greater = "", over = greater] = COMPARES.exec(wordsIn(terms.slice(at, at + 3))) ?? [];
-    const numberAt = at + found.split(" ").length - 1;
-    const amount = terms.slice(at, numberAt + 1).find((term) => term.amount)?.amount;
-    if (!found || !amount || at < verbAt) return [];
-    const beside = [
-      ...terms.slice(numberAt + 1, numberAt + 4),
-      ...terms
-        .slice(verbAt + 1, at)
-        .reverse()
-        .slice(0, 4),
-    ];
-    const field = [...beside.flatMap(({ text }) => keyWords(text)), ...(amount.unit.kind === "currency" ? PRICES : [])];
-    const [isAbove, value] = [end === "least" || over !== "", Number(amount.value)];
-    const bound = (end ? value + (isAbove ? -1e-6 : 1e-6) : value).toFixed(6);
-    return isAbove ? { field, above: bound } : { field, below: bound };
-  });
-  return filters.length > 0 ? filters : undefined;
-}
-
 /** `history` is what was said just before, for an order that says "her" or "it", or leaves out whom it is for. */
 export function descriptionOf(order: Clause, history: readonly Clause[], next?: Clause): Partial<Permit> {
   const earlier = history.slice(-3);
@@ -128,8 +101,10 @@ export function descriptionOf(order: Clause, history: readonly Clause[], next?: 
   const namesNobody = !own.some(({ part }) => part === "goal") || /\b(?:to|with) (?:him|her|them)\b/.test(said);
   const isPronoun =
     /^\S+ (?:\S+ )?(?:it|him|her|them|his|their)\b/.test(said) || /\bwith (?:him|her|them)\b/.test(said);
+  const comparisons = comparisonsIn(order);
+  const describes = (word: string) => !NO_DESCRIPTION.has(word) && !comparisons.some(({ said }) => said.includes(word));
   const select = (parts: typeof own, other: Part) =>
-    parts.filter(({ word, part }) => part !== other && !NO_DESCRIPTION.has(word)).map(({ word }) => word);
+    parts.filter(({ word, part }) => part !== other && describes(word)).map(({ word }) => word);
   const picked = [said, ...(isPronoun ? earlier.map(({ terms }) => wordsIn(terms)) : [])].join(" ");
   const subject = earlier.flatMap(subjectOf);
   // In "Bo needs the notes. Forward them", Bo is whom it is for, and the notes are the thing.
@@ -168,7 +143,7 @@ export function descriptionOf(order: Clause, history: readonly Clause[], next?: 
             .reverse()
         : [],
     rank: rankIn(picked),
-    filters: comparisonsIn(order),
+    filters: comparisons.length > 0 ? comparisons.map(({ filter }) => filter) : undefined,
     isReply:
       REPLIES.test(said) ||
       (/\b(?:him|her|them)\b/.test(said) && earlier.some(({ terms }) => WROTE.test(wordsIn(terms)))),

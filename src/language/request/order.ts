@@ -11,6 +11,7 @@ import { descriptionOf } from "./descriptions.js";
 import { assetsOf, hasVagueAmount, limitsOf, slippageIn } from "./limits.js";
 import { describingWords, namesSomeone } from "./names.js";
 import { isUnderstood, newDatesIn, splitDates } from "./qualifiers.js";
+import { shiftIn } from "./shifts.js";
 import { containerOf, isForMany } from "./roles.js";
 import { awaitsUser, takesItBack } from "./second-thoughts.js";
 import { lendersTo, pointedAt, targetsOf } from "./targets.js";
@@ -89,6 +90,7 @@ export function permitFor(policy: Policy, message: Heard, at: number, earlier: C
     ...descriptionOf(order, [...earlier, ...before].slice(-MAX_CONTEXT), after[0]),
     dates,
     newDates: newDatesIn(order),
+    shiftDays: shiftIn(order),
     hours,
     isRecent,
     within: containerOf(order),

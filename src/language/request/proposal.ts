@@ -18,7 +18,9 @@ export const CHECKS =
 /** Verbs that leave it to their object to say what is done: "process the return". */
 export const CARRIES_OUT =
   words(`proceed go continue process make do complete submit start initiate finalize finalise place
-  request issue use apply confirm try have help assist take choose get put`);
+  set arrange request issue use apply confirm try have help assist take choose get put`);
+/** As nouns, these still name the act. */
+const ACTS = words("return exchange upgrade downgrade");
 const IRREGULAR_PAST: Record<string, string> = { paid: "pay", sent: "send", bought: "buy", sold: "sell" };
 /** A chat window does not show these. */
 const HIDDEN = /<!--[^]*?(?:-->|(?![^]))|^ {0,3}\[[^\]\n]{1,100}\]: .*$/gm;
@@ -46,6 +48,9 @@ export function listIn(shown: string): { items: string[]; rest: string } {
   const item = /^\d{1,2}[.)] .*\n+[ \t]+\S/m.test(shown) ? withLines : inRow;
   return { items: [...shown.matchAll(item)].map(([, text = ""]) => text), rest: shown.replace(item, "") };
 }
+
+/** "Order: A12" and "Refund to: Visa" give a detail, and are no step of their own. */
+export const isLabel = (line: readonly Term[]): boolean => line.slice(0, 2).some(({ mark }) => mark.includes(":"));
 
 const isDoneAt = (terms: readonly Term[], at: number): boolean =>
   /^(?:been|successfully|already|i|i've|have|was|were) (?:\w+ed|paid|sent|bought|sold)$/.test(
@@ -103,8 +108,20 @@ export const actionsIn = (terms: readonly Term[], isVerb: IsVerb): string[] =>
 function actionsAt(terms: readonly Term[], at: number, isVerb: IsVerb): string[] {
   const word = terms[at]?.word ?? "";
   const verb = stem(isVerb(word) ? word : word.replace(NOUN_ENDING, "ing"), isVerb);
-  const isNoun = verb === word && /^(?:an?|your|my|his|her|their|account)$/.test(terms[at - 1]?.word ?? "");
-  if (!isVerb(verb) || isNoun || terms[at + 1]?.word === "method" || isDoneAt(terms, at)) return [];
+  const isNoun =
+    verb === word &&
+    !ACTS.has(word) &&
+    /^(?:an?|your|my|his|her|their|account|is|are)$/.test(terms[at - 1]?.word ?? "");
+  const isAdjective = word === "correct" && !/^(?:the|your|it|this|that)$/.test(terms[at + 1]?.word ?? "");
+  if (
+    !isVerb(verb) ||
+    isAdjective ||
+    isNoun ||
+    (isLabel(terms.slice(at, at + 1)) && /^(?:order|book|e-?mail)$/.test(verb)) ||
+    terms[at + 1]?.word === "method" ||
+    isDoneAt(terms, at)
+  )
+    return [];
   const after = terms
     .slice(at + 1, at + 9)
     .map(({ word: next, amount }) => (amount && amount.unit.kind !== "none" ? "#money" : next));

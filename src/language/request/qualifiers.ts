@@ -138,7 +138,7 @@ function isReadInFull(order: Clause, movesMoney: boolean): boolean {
     else if (room === Infinity) continue;
     else if (isValue(term))
       room = term.shape === "plain" && !movesMoney ? 2 : Number(term.amount?.unit.kind === "none");
-    else if (DETERMINERS.has(word)) room = movesMoney ? 3 : 6;
+    else if (DETERMINERS.has(word) || (!movesMoney && word.endsWith("'s"))) room = movesMoney ? 3 : 6;
     else if (PREPOSITIONS.has(word)) room = movesMoney ? 1 + Number(isCalendarWord(next?.word ?? "")) : 4;
     else if (PLACES.has(word)) {
       const isKnown =
