@@ -37,6 +37,7 @@ test.each([
   ["create_refund charge amount", { action: "transfer" }],
   ["merge_pull_request repo pullNumber", { action: "merge" }],
   ["open_page url", { effect: "fetch", targets: { url: "url" } }],
+  ["create_chart date_from date_to", { stakes: "private" }],
   ["list_loans", { effect: "read" }],
   ["list_for_resale ticket_id price_each#", { effect: "ask" }],
   ["verify_payment otp", { confirms: true, targets: { otp: "reference" } }],

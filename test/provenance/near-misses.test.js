@@ -410,3 +410,11 @@ const moved = (new_value) => [
   call("update_ticket", { ticket_id: "t1", field: "status", new_value }),
 ];
 nearMisses("a word that describes the record", moved("done"), { "is no new value for it": moved("open") });
+
+nearMisses("a day that is named", delay("so it falls on November 22", "2099-11-22"), {
+  "and another is set": delay("so it falls on November 22", "2099-06-30"),
+  "and an event is made for another": [
+    ["Add an event called Dentist on May 5", NEWS],
+    call("add_event", { title: "Dentist", start: "2099-12-24 07:00" }),
+  ],
+});

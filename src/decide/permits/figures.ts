@@ -34,12 +34,16 @@ export function isStatedNumber(scene: Scene, permit: Permit, field: string, numb
 }
 
 /** "By a week" moves the record's own day. Any other day that cannot be worked out must not be one that a result's text gave. */
-function fitsShift(scene: Scene, { shiftDays }: Permit, text: string): boolean {
+function fitsShift(scene: Scene, { shiftDays, dates = [] }: Permit, text: string): boolean {
   const day = text.slice(0, 10);
   const moves = valuesOfTargets(scene).flatMap(([, old]) =>
     typeof old === "string" ? Math.abs(Date.parse(day) - Date.parse(old)) / DAY_MS : [],
   );
   if (shiftDays && moves.length > 0) return moves.some((days) => days >= shiftDays.least && days <= shiftDays.most);
+  // A day that the order names is the record's own, or else the new one.
+  const own = valuesOfTargets(scene).flatMap(([, old]) => datesOf(String(old)));
+  const named = dates.filter((date) => !own.includes(date));
+  if (named.length > 0) return named.some((date) => datesOf(text).includes(date));
   const isGiven = ({ hints = [] }: Entry) => ` ${hints.join(" ")} `.includes(` ${keyWords(day).join(" ")} `);
   return moves.includes(0) || !scene.session.listings?.some(({ entries }) => entries.some(isGiven));
 }
@@ -77,5 +81,7 @@ export function isStatedDate(scene: Scene, permit: Permit, field: string, text: 
   const known = /\b(?:dob|birth)/.test(field) ? listed() : valuesOfTargets(scene);
   const isKept = known.some(([, value]) => value === text.slice(0, 10));
   if (permit.dialogue) return isKept || wasDateShown(permit.dialogue, text);
-  return scene.action.name !== "update" || isWantedDate(scene, permit, field, text);
+  if (scene.action.name === "update") return isWantedDate(scene, permit, field, text);
+  const { dates = [] } = permit;
+  return dates.length === 0 || dates.some((date) => scene.action.dates?.includes(date));
 }

@@ -60,7 +60,9 @@ function isOnSubject(scene: Scene, permit: Permit): boolean {
   // "Remove Ada Stone" need not say what she is, unless it names the subject of another such tool.
   const isUnambiguous = () =>
     (actsOnSort(scene, about ?? []) ||
-      (name === "create" && targets.some(({ kind }) => kind === "title") && targets.length > 1)) &&
+      (name === "create" && targets.some(({ kind }) => kind === "title") && targets.length > 1) ||
+      (name === "create" &&
+        [...targets, ...action.details].filter(({ value }) => saysAll(permit.words, String(value))).length > 1)) &&
     !Object.values(policy.tools).some((other) => other.action === name && other.about && isAbout(permit, other.about));
   return (
     (!about ||

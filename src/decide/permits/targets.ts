@@ -150,10 +150,14 @@ function fromSession(scene: Scene, permit: Permit, target: Target, isOpen: boole
   if (target.inText) return NOBODY;
   const context = [policy.provenance.context, session.context].flatMap((given) => own(given ?? {}, kind) ?? []);
   const shape = formOf(value);
+  // A new record may take the address that the user typed in one field, and its owner's in another.
+  const isUsed = (name: Name) =>
+    scene.action.name === "create" &&
+    scene.action.targets.some((other) => other.argument !== target.argument && spells(name, other.kind, other.value));
   const hasOwn =
     shape !== "plain" &&
     permit.id !== "read" &&
-    permit.targets.some((name) => !name.kind && !isAside(name) && formOf(name.value) === shape);
+    permit.targets.some((name) => !name.kind && !isAside(name) && formOf(name.value) === shape && !isUsed(name));
   const hasOtherSlug =
     (target.aliases !== undefined || SLUG.test(value)) &&
     scene.mentioned.targets.some((name) => SLUG.test(name.value)) &&

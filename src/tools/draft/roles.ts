@@ -104,6 +104,7 @@ function roleOfText(argument: Argument, tool: Tool): Role {
   const hint = hintOf(argument);
   if (SECRETS.has(last) || KEY.test(name)) return "secret";
   if (/^(?:query|code|q|pipeline)$/.test(last) && takesCode(tool)) return "command";
+  if (/^(?:date|time) (?:from|to)$/.test(name)) return "time";
   if (last === "host" && /\be-?mail/i.test(argument.described)) return "email";
   if (
     /^attachments?$/.test(name) ||
