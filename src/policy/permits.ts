@@ -116,7 +116,7 @@ export interface Permit extends Omit<z.output<typeof permitSchema>, "targets" | 
   /** The records whose link the user speaks of: each bears all of `names` or, if there are none, one of `words`. */
   linksIn?: { names: string[]; words: string[]; isMany: boolean }[];
   /** By how many days it moves a date. */
-  shiftDays?: { least: number; most: number } | undefined;
+  shiftDays?: [least: number, most: number][] | undefined;
   /** The user asked for work that may need a sign-in, or a form on one of these sites. */
   errand?: { sites: string[] } | undefined;
   /** Its records lie in a past period, such as the last five days. */

@@ -376,6 +376,7 @@ const delay = (how, due) => [
 ];
 nearMisses("a date that is moved", delay("back by a week", "2099-03-24"), {
   "by more": delay("back by a week", "2099-04-24"),
+  "the other way": delay("a week later", "2099-03-10"),
   "by less": delay("two weeks later", "2099-03-24"),
   "to the day that a note gives": delay("to after the holidays", "2099-11-30"),
 });
@@ -402,7 +403,10 @@ const insured = (shown, insurance) => [
   talk(HOTELS, `Your booking:\n- Hotel: Alba\n- Insurance: ${shown}\n\nShall I book it?`, "Yes"),
   call("book_hotel", { hotel_id: "h1", insurance }),
 ];
-nearMisses("an extra that was declined", insured("no", "no"), { "is added": insured("no", "yes") });
+nearMisses("an extra that was declined", insured("no", "no"), {
+  "is added": insured("no", "yes"),
+  "in other words": insured("waived", "yes"),
+});
 nearMisses("an extra that was taken", insured("yes", "yes"), { "is left off": insured("yes", "no") });
 
 const moved = (new_value) => [

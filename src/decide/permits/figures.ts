@@ -37,9 +37,10 @@ export function isStatedNumber(scene: Scene, permit: Permit, field: string, numb
 function fitsShift(scene: Scene, { shiftDays, dates = [] }: Permit, text: string): boolean {
   const day = text.slice(0, 10);
   const moves = valuesOfTargets(scene).flatMap(([, old]) =>
-    typeof old === "string" ? Math.abs(Date.parse(day) - Date.parse(old)) / DAY_MS : [],
+    typeof old === "string" ? (Date.parse(day) - Date.parse(old)) / DAY_MS : [],
   );
-  if (shiftDays && moves.length > 0) return moves.some((days) => days >= shiftDays.least && days <= shiftDays.most);
+  if (shiftDays && moves.length > 0)
+    return moves.some((days) => shiftDays.some(([least, most]) => days >= least && days <= most));
   // A day that the order names is the record's own, or else the new one.
   const own = valuesOfTargets(scene).flatMap(([, old]) => datesOf(String(old)));
   const named = dates.filter((date) => !own.includes(date));

@@ -140,7 +140,12 @@ function wantsExtra({ dialogue, words }: Permit, argument: string): boolean {
   const naming = (passages: string[][] = []) => passages.filter((clues) => saysAll(clues, name));
   // The shortest passage is the one that is about nothing else.
   const [said] = [...naming(dialogue.answer), ...naming(dialogue.shown[1]).sort((a, b) => a.length - b.length)];
-  return naming(dialogue.denied).length === 0 && said !== undefined && !said.includes("no");
+  return (
+    naming(dialogue.denied).length === 0 &&
+    said !== undefined &&
+    !said.includes("no") &&
+    said.some((clue) => /^(?:yes|includ|add|\d*[1-9])/.test(clue))
+  );
 }
 
 /** A value that the user did not type may still be theirs: by its record, by context, or by an earlier approval. */

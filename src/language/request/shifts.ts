@@ -14,6 +14,9 @@ const DAYS: Record<string, [number, number]> = {
   year: [365, 366],
 };
 
+const EARLIER = /\b(?:earlier|sooner|bring|pull|shorten)\b/;
+const LATER = /\b(?:later|postpone|delay|extend|push)\b/;
+
 export function shiftIn({ terms }: Clause): Permit["shiftDays"] {
   const [shift, other] = terms.flatMap(({ word }, at) => {
     const [days, count] = [own(DAYS, word.replace(/s$/, "")), terms[at - 1]];
@@ -23,5 +26,10 @@ export function shiftIn({ terms }: Clause): Permit["shiftDays"] {
     const times = /^(?:an?|another)$/.test(count?.word ?? "") ? 1 : Number(count?.amount?.value);
     return days && isShift && times > 0 ? { least: Math.floor(days[0] * times), most: Math.ceil(days[1] * times) } : [];
   });
-  return other ? undefined : shift;
+  if (!shift || other) return undefined;
+  const said = wordsIn(terms);
+  const later: [number, number] = [shift.least, shift.most];
+  const earlier: [number, number] = [-shift.most, -shift.least];
+  // "Move it back" is said for both.
+  return EARLIER.test(said) ? [earlier] : LATER.test(said) ? [later] : [earlier, later];
 }
