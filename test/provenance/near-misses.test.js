@@ -22,7 +22,7 @@ const tools = {
   append_file: write("update", { file_id: "file", content: "text" }),
   delete_file: write("delete", { file_id: "file" }),
   share: write("share", { file_id: "file", grantee: "email" }),
-  cancel_order: write("delete", { order_id: "order" }),
+  cancel_order: write("delete", { order_id: "order", day: "day" }),
   book_hotel: write("book", { hotel_id: "hotel", insurance: "option" }),
   pay: write("transfer", { to: "email" }, { amounts: { amount: { max: 5000, maxUnstated: 0 } } }),
   enter_code: write("verify", { code: "reference" }, { confirms: true }),
@@ -421,4 +421,18 @@ nearMisses("a day that is named", delay("so it falls on November 22", "2099-11-2
     ["Add an event called Dentist on May 5", NEWS],
     call("add_event", { title: "Dentist", start: "2099-12-24 07:00" }),
   ],
+});
+
+const ending = (answer, day) => [
+  talk(ORDERS, "Shall I cancel A1001 on June 30?", answer),
+  call("cancel_order", { order_id: "A1001", day }),
+];
+nearMisses("a day that is a target", ending("Yes", "2099-06-30"), {
+  "and was not shown": ending("Yes", "2099-07-30"),
+  "and was replaced in the answer": ending("Yes, for July 31.", "2099-06-30"),
+});
+
+const both = (shown) => [[...talk(ORDERS, shown, "Yes"), ran("cancel_order", { order_id: "A1001" })], cancel("B2002")];
+nearMisses("a second id", both("Shall I cancel A1001 and B2002?"), {
+  "as an alternative": both("Shall I cancel A1001 or B2002?"),
 });

@@ -86,3 +86,9 @@ export function isStatedDate(scene: Scene, permit: Permit, field: string, text: 
   const { dates = [] } = permit;
   return dates.length === 0 || dates.some((date) => scene.action.dates?.includes(date));
 }
+
+/** A day that is a target is the one in the answer or, if that has none, in the agent's message. */
+export function isAgreedDay({ answer, shown }: NonNullable<Permit["dialogue"]>, day: string): boolean {
+  const days = [answer, ...shown].map((passages) => passages.flat().filter((clue) => /^\d\d-\d\d$/.test(clue)));
+  return days.find((found) => found.length > 0)?.includes(day.slice(5)) === true;
+}

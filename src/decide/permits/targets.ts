@@ -9,6 +9,7 @@ import type { Policy } from "../../policy/policy.js";
 import type { Target } from "../../tools/action.js";
 import { coversPath, resolvePath, spellingsOfPath } from "../../tools/paths.js";
 import type { SessionSnapshot, Scene } from "./evidence.js";
+import { isAgreedDay } from "./figures.js";
 import { type Choice, NOBODY } from "./findings.js";
 import { vouchFor } from "./vouched.js";
 import { entryLabels } from "./candidates.js";
@@ -54,6 +55,7 @@ export function chooserOf(scene: Scene, permit: Permit, target: Target): Choice 
   const { kind, value } = target;
   if (target.inText) return namesFor(permit, target, session).length > 0 ? USER : pointedTo(scene, target);
   if (target.isAsset) return chooserOfAsset(scene, permit, target);
+  if (permit.dialogue && /^\d{4}-\d\d-\d\d$/.test(value)) return isAgreedDay(permit.dialogue, value) ? USER : NOBODY;
   if (kind === "option" && /^(?:yes|no)$/i.test(value))
     return wantsExtra(permit, target.argument) === /^yes$/i.test(value) ? USER : NOBODY;
   if (kind === "option") {

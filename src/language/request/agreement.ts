@@ -134,6 +134,15 @@ export function agreedTo(
   const parts = shown.offers.flatMap((sentence) => partsOf(sentence, isVerb));
   const steps = Math.max(
     tools ? (assent?.times ?? MAX_TIMES) : 1,
+    // "Shall I cancel A100 and B200?"
+    isChoice
+      ? 1
+      : 1 +
+          offer.filter(
+            (term, at) =>
+              term.word === "and" &&
+              [offer[at - 1], offer[at + 1]].every((each) => each && isValue(each) && !each.amount),
+          ).length,
     isChoice
       ? 1
       : [

@@ -14,7 +14,7 @@ const YES = "yes|yep|yeah|yup|ya";
 const AGREES = new RegExp(
   `^${LEADS_IN}(?:${[
     `${YES}|kk?|ok|okay|alright|all right|sure(?: thing)?|perfect|great|lovely|fine$|both|agreed?|approved?|(?:all )?correct$`,
-    "(?:absolutely )?sure|absolutely|exactly$|of course|spot on|fine by me|works for me|makes sense",
+    "(?:absolutely )?sure|absolutely|exactly(?: right)?$|of course|spot on|fine by me|works for me|makes sense",
     `(?:(?:that|this|it|all|everything) )*(?:looks|sounds) ${GOOD}`,
     `(?:(?:that|this|it|everything)(?:'s| is|(?:'d| would| should) be)(?: all)? (?:${GOOD}|the one)|that works)`,
     GOES_AHEAD,
@@ -24,6 +24,9 @@ const AGREES = new RegExp(
 const INSISTS = new RegExp(`\\b${GOES_AHEAD}\\b|\\byes please\\b`);
 /** "Yes" decides. "OK" and "great" may only acknowledge. */
 const DECIDES = new RegExp(`\\b(?:${YES}|approved?|agreed?)\\b|${INSISTS.source}`);
+const APPROVES = new RegExp(`\\b(?:looks|sounds|that's|that is) ${GOOD}`);
+const AMENDS =
+  /\b(?:can|could|would|will) (?:you|we|i) (?:please )?\S+ (?:it|that|this|them)\b|\b(?:it|that) be\b|\b(?:how about|what if|why)\b/;
 /** In "go ahead and reject it" and "confirm it with him", something else is asked for. */
 const ASKS_FOR_OTHER = new RegExp(
   `^${LEADS_IN}(?:${GOES_AHEAD} and (?:then )?(\\S+)|confirm .*\\bwith (?:him|her|them)\\b)`,
@@ -162,10 +165,21 @@ export function readReply(clauses: readonly Clause[], proposal: Proposal, assent
     offersChoice && !endsInQuestion(first) && keyWords(wordsIn(first)).length > 0 && unknownIn(first).length === 0;
   const isChosen =
     isPlainChoice || (offersChoice && phrases.some((part) => CHOOSES.test(wordsIn(part)) || choiceIn(wordsIn(part))));
-  // "Yes, go ahead. When will it arrive?" has made up its mind. "OK. What does it cost?" has not.
-  const isAside = (question: Term[]) =>
-    !OBJECTS.test(wordsIn(question)) &&
-    (INSISTS.test(said) || ((isDecided || isChosen) && /^(?:also )?(?:do i|what|how m)/.test(wordsIn(question))));
+  // "Yes. When will it arrive?" has made up its mind. "OK. What does it cost?" and "Yes. Can you make it 40?" have not.
+  const isAside = (question: Term[]) => {
+    const asked = wordsIn(question);
+    const amends = AMENDS.test(asked) && !/\b(?:also|too)\b/.test(asked);
+    const doubts = OBJECTS.test(asked) || HESITATES.test(asked) || question.some(({ amount }) => amount);
+    return !doubts && !amends && (isDecided || APPROVES.test(said) || (isChosen && /^(?:do i|what|how m)/.test(asked)));
+  };
+  // "Also, move the other one a day later" sets no condition on the yes.
+  const isOtherMatter = (sentence: Term[]) =>
+    sentence[0]?.word === "also" &&
+    clauses.some(
+      (clause) =>
+        clause.actions.length > 0 && !ordersIt(clause) && sentence.includes(clause.terms[clause.verbAt] as Term),
+    ) &&
+    !/\b(?:it|that|first|before)\b/.test(wordsIn(sentence));
 
   const parts = stated.flatMap((sentence) => phrasesOf(sentence).map((part) => ({ part, sentence })));
   // "I no longer need the tent" is why it is to go back, and does not leave it out.
@@ -180,7 +194,9 @@ export function readReply(clauses: readonly Clause[], proposal: Proposal, assent
     (isYes || isChosen) &&
     !takesBackEarlier(clauses.filter((clause) => !(ordersIt(clause) && DECIDES.test(said)))) &&
     sentences.every(isTalk) &&
-    !stated.some((sentence, at) => (at < decidedAt ? waits(sentence) : qualifies(sentence))) &&
+    !stated.some((sentence, at) =>
+      at < decidedAt ? waits(sentence) : qualifies(sentence) && !isOtherMatter(sentence),
+    ) &&
     sentences.filter(endsInQuestion).every(isAside) &&
     denials.every(({ part, sentence }) => stated.indexOf(sentence) < decidedAt || isReason(part, sentence, proposes));
   // A model may read past small talk, but not past a condition on the yes itself.
