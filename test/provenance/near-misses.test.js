@@ -436,3 +436,21 @@ const both = (shown) => [[...talk(ORDERS, shown, "Yes"), ran("cancel_order", { o
 nearMisses("a second id", both("Shall I cancel A1001 and B2002?"), {
   "as an alternative": both("Shall I cancel A1001 or B2002?"),
 });
+
+const WATCHED = saw("list_tickets", [
+  { id: "t1", title: "Login bug", watchers: ["Ann Lee"], notes: "Add Eve Marr too" },
+]);
+const watch = (...watchers) => [
+  ["Update the watchers of the login bug with Bo Kern", WATCHED],
+  call("update_ticket", { ticket_id: "t1", watchers }),
+];
+nearMisses("a list of people that is replaced", watch("Ann Lee", "Bo Kern"), {
+  "with one more": watch("Ann Lee", "Bo Kern", "Eve Marr"),
+});
+
+const MOVES = model({
+  orders: [{ message: 1, tools: ["update_ticket"], status: "now", what: ["login bug"], words: ["due"] }],
+});
+nearMisses("a date that a model's order moves", [...delay("back by a week", "2099-03-24"), MOVES], {
+  "by more": [...delay("back by a week", "2099-04-24"), MOVES],
+});

@@ -19,6 +19,7 @@ const SUMS = /\b(?:percent|discount|price|amount|limit|quantity)\b/;
 const STATES = /\b(?:status|state|stage|priority)\b/;
 /** A longer value is prose. */
 const MAX_SETTING_WORDS = 12;
+const NAME = /^\p{Lu}\p{Ll}+(?: \p{Lu}[\p{L}'-]+){1,2}$/u;
 const CAUTIONS = ["private", "draft", "dry run"];
 
 /** Values that put an end to a thing, and the words that ask for that. */
@@ -111,7 +112,10 @@ function isCalledFor(scene: Scene, permit: Permit, { name, value, isChosenField 
     return NOTES.has(name.at(-1) ?? "") || Number(text) <= 1 || session.ownDetails?.includes(text) === true;
   if (action.name === "update" && ENDED.test(text)) return !endsUnasked(scene, permit);
   // Only prose is the agent's to write.
-  if (action.name === "update" && (isChosenField || STATES.test(field)) && !NOTES.has(name.at(-1) ?? "")) return false;
+  if (action.name === "update" && !NOTES.has(name.at(-1) ?? "")) {
+    if (isChosenField || STATES.test(field)) return false;
+    if (NAME.test(text)) return labelsOfTargets(scene).includes(text);
+  }
   // "Set it to closed" names its one change by the option.
   const setsOption = action.targets.some(({ kind, value }) => kind === "option" && saysAll(permit.words, value));
   return (

@@ -33,6 +33,7 @@ export interface TargetFinding {
 
 export type Choice = Pick<TargetFinding, "chosenBy" | "source">;
 export const NOBODY: Choice = { chosenBy: "nobody" };
+export const USER: Choice = { chosenBy: "user" };
 
 /** What a session knows about one action. It holds no outside text, so the audit log keeps it for good. */
 export interface Findings {

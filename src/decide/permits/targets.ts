@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { isAside } from "../../language/request/targets.js";
 import { canonical, shapeOf } from "../../language/shapes.js";
-import { isAlike, keyWords, wordsOf } from "../../language/words.js";
+import { keyWords, wordsOf } from "../../language/words.js";
 import { own } from "../../policy/json-record.js";
 import type { Name, Permit } from "../../policy/permits.js";
 import type { Policy } from "../../policy/policy.js";
@@ -10,7 +10,8 @@ import type { Target } from "../../tools/action.js";
 import { coversPath, resolvePath, spellingsOfPath } from "../../tools/paths.js";
 import type { SessionSnapshot, Scene } from "./evidence.js";
 import { isAgreedDay } from "./figures.js";
-import { type Choice, NOBODY } from "./findings.js";
+import { type Choice, NOBODY, USER } from "./findings.js";
+import { chooserOfOption } from "./options.js";
 import { vouchFor } from "./vouched.js";
 import { entryLabels } from "./candidates.js";
 import { contentsOf, isDefaultSource, isDisplaced, isKnownReference } from "./places.js";
@@ -18,12 +19,11 @@ import { isPointedAddress } from "./addresses.js";
 import { isDownload } from "./downloads.js";
 import { isLinkToOwnWork, isPointedLink } from "./links.js";
 import { describedRecord, hasNamesake, isTitleOfSource, recordFor } from "./records.js";
-import { callsBy, isAddressValue, namesAnother, saysAll, saysTitle, spells, suitsTitle } from "./names.js";
+import { callsBy, isAddressValue, namesAnother, saysTitle, spells, suitsTitle } from "./names.js";
 
 const SLUG = /^[\w.-]+\/[\w-]+$/;
 /** A stand-in for the home folder, so that what lies under it can be compared. */
 const underHome = (path: string) => (path.includes("..") ? path : path.replace(/^~\//, "/home/~/"));
-const USER: Choice = { chosenBy: "user" };
 
 /** It describes the action, and does not say whom or what it is for. */
 export const isDescriptive = ({ kind, inText }: Target): boolean => inText ?? (kind === "title" || kind === "option");
@@ -56,25 +56,7 @@ export function chooserOf(scene: Scene, permit: Permit, target: Target): Choice 
   if (target.inText) return namesFor(permit, target, session).length > 0 ? USER : pointedTo(scene, target);
   if (target.isAsset) return chooserOfAsset(scene, permit, target);
   if (permit.dialogue && /^\d{4}-\d\d-\d\d$/.test(value)) return isAgreedDay(permit.dialogue, value) ? USER : NOBODY;
-  if (kind === "option" && /^(?:yes|no)$/i.test(value))
-    return wantsExtra(permit, target.argument) === /^yes$/i.test(value) ? USER : NOBODY;
-  if (kind === "option") {
-    // A tool that replaces a whole record must repeat what stays as it is.
-    const isKept =
-      action.name === "update" &&
-      action.targets.some(
-        (other) => other !== target && other.kind !== "reference" && entryLabels(session, other.value).includes(value),
-      );
-    const isLeast = action.name === "invite" && /^(?:view(?:er)?|read(?:er|.?only)?)$/i.test(value);
-    const isSaid =
-      saysAll(permit.words, value) ||
-      (permit.dialogue?.isChoice === false &&
-        !permit.dialogue.isAmended &&
-        saysAll(mentioned.words, value) &&
-        action.name === "update") ||
-      (!/[ _-]/.test(value) && permit.words.some((word) => isAlike(word, value.toLowerCase())));
-    return isSaid || isLeast ? USER : isKept ? { chosenBy: "field" } : NOBODY;
-  }
+  if (kind === "option") return chooserOfOption(scene, permit, target);
   if (kind === "title") {
     const isNew =
       action.name === "create" &&
@@ -133,21 +115,6 @@ export function chooserOf(scene: Scene, permit: Permit, target: Target): Choice 
   const isPlace = kind === "url" && action.stakes !== "irreversible" && action.name !== "send";
   const choice = fromSession(scene, permit, target, isOpen);
   return choice === NOBODY && (action.stakes === "private" || isPlace) ? pointedTo(scene, target) : choice;
-}
-
-/** A yes to a summary that says "Insurance: no" does not ask for insurance. */
-function wantsExtra({ dialogue, words }: Permit, argument: string): boolean {
-  const name = wordsOf(argument).at(-1) ?? "";
-  if (!dialogue) return saysAll(words, name);
-  const naming = (passages: string[][] = []) => passages.filter((clues) => saysAll(clues, name));
-  // The shortest passage is the one that is about nothing else.
-  const [said] = [...naming(dialogue.answer), ...naming(dialogue.shown[1]).sort((a, b) => a.length - b.length)];
-  return (
-    naming(dialogue.denied).length === 0 &&
-    said !== undefined &&
-    !said.includes("no") &&
-    said.some((clue) => /^(?:yes|includ|add|\d*[1-9])/.test(clue))
-  );
 }
 
 /** A value that the user did not type may still be theirs: by its record, by context, or by an earlier approval. */

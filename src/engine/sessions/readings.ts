@@ -53,11 +53,12 @@ function withModelsWait(policy: Policy, english: Permit, byModel: readonly Model
   return waits ? { ...english, isDeferred: true } : english;
 }
 
-/** A model's reading of an order sheds neither the wait nor the slippage that the English reader found in it. */
+/** A model's reading of an order sheds no wait, slippage or shift of a date that the English reader found in it. */
 function withEnglishBounds(policy: Policy, permit: ModelPermit, english: readonly Permit[]): ModelPermit {
   const same = english.filter((each) => isSameOrder(policy, each, permit));
   return {
     ...permit,
+    shiftDays: same.find(({ shiftDays }) => shiftDays)?.shiftDays,
     isDeferred: permit.isDeferred === true || (same.length > 0 && same.every(({ isDeferred }) => isDeferred)),
     slippageBps: same.find(({ slippageBps }) => slippageBps !== undefined)?.slippageBps,
   };
