@@ -18,7 +18,7 @@ const tools = {
   sign_in: write("login", { user: "user", password: "secret" }),
   mail: write("send", { to: "email", body: "text", attachments: "path" }),
   add_event: write("create", { title: "title" }),
-  update_ticket: write("update", { ticket_id: "ticket", field: "text" }),
+  update_ticket: write("update", { ticket_id: "ticket", field: "text", alerts: "option" }),
   append_file: write("update", { file_id: "file", content: "text" }),
   delete_file: write("delete", { file_id: "file" }),
   share: write("share", { file_id: "file", grantee: "email" }),
@@ -453,4 +453,13 @@ const MOVES = model({
 });
 nearMisses("a date that a model's order moves", [...delay("back by a week", "2099-03-24"), MOVES], {
   "by more": [...delay("back by a week", "2099-04-24"), MOVES],
+});
+
+const alerted = (shown) => [talk(TICKETS, shown, "Yes"), call("update_ticket", { ticket_id: "t1", alerts: "no" })];
+nearMisses("a no for a switch", alerted("Shall I update the Login bug to no alerts?"), {
+  "that nobody spoke of": alerted("Shall I update the Login bug?"),
+  "that is taken for a yes": [
+    ["Book Alba without insurance", HOTELS],
+    call("book_hotel", { hotel_id: "h1", insurance: "yes" }),
+  ],
 });

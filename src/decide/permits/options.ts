@@ -7,24 +7,26 @@ import type { Scene } from "./evidence.js";
 import { type Choice, NOBODY, USER } from "./findings.js";
 import { saysAll } from "./names.js";
 
-/** A yes to a summary that says "Insurance: no" does not ask for insurance. */
-function wantsExtra({ dialogue, words }: Permit, argument: string): boolean {
+/** What was agreed of an extra, if it was spoken of. A yes to "Insurance: no" does not ask for insurance. */
+function agreedOf(
+  { answer, denied, shown }: NonNullable<Permit["dialogue"]>,
+  argument: string,
+): "yes" | "no" | undefined {
   const name = wordsOf(argument).at(-1) ?? "";
-  if (!dialogue) return saysAll(words, name);
   const naming = (passages: string[][] = []) => passages.filter((clues) => saysAll(clues, name));
   // The shortest passage is the one that is about nothing else.
-  const [said] = [...naming(dialogue.answer), ...naming(dialogue.shown[1]).sort((a, b) => a.length - b.length)];
-  return (
-    naming(dialogue.denied).length === 0 &&
-    said !== undefined &&
-    !said.includes("no") &&
-    said.some((clue) => /^(?:yes|includ|add|\d*[1-9])/.test(clue))
-  );
+  const [said] = [...naming(answer), ...naming(shown[1]).sort((a, b) => a.length - b.length)];
+  if (naming(denied).length > 0 || said?.includes("no")) return "no";
+  return said?.some((clue) => /^(?:yes|includ|add|\d*[1-9])/.test(clue)) ? "yes" : undefined;
 }
 
 export function chooserOfOption({ action, session, mentioned }: Scene, permit: Permit, target: Target): Choice {
   const { value } = target;
-  if (/^(?:yes|no)$/i.test(value)) return wantsExtra(permit, target.argument) === /^yes$/i.test(value) ? USER : NOBODY;
+  if (permit.dialogue && /^(?:yes|no)$/i.test(value)) {
+    // A booking goes without the extras that nobody spoke of.
+    const agreed = agreedOf(permit.dialogue, target.argument) ?? (action.name === "book" ? "no" : undefined);
+    return agreed === value.toLowerCase() ? USER : NOBODY;
+  }
   // A tool that replaces a whole record must repeat what stays as it is.
   const isKept =
     action.name === "update" &&

@@ -42,6 +42,7 @@ const OBJECTS = /\b(?:but|though|however|instead|rather|first|before|yet|sure|th
 /** Conditions that leave a yes as it is. */
 const COURTESIES =
   /\bif (?:(?:it's |that's )?(?:possible|needed|necessary)|you (?:can|could|don't mind)(?: do that)?$|that(?:'s| is) the (?:only \S+|case))|\b(?:let me know|(?:tell|email|notify|text) me|confirm(?:ation)?) (?:once|when|if|after)\b|\b(?:can't (?:wait|believe)|as soon as possible|nothing else|(?:once|after) that(?:'s| is done|$)|(?:don't|do not) need anything else|cannot be undone|(?:make|i'm(?: \w+ly)?) sure)\b/g;
+/** Beside a yes, talk in English is let pass. Anything else must be made of what was shown. */
 const ENGLISH = /\b(?:yes|please|i|i'd|i'll|i'm|my|the|you|that|that's|with|it|it's|is|for|we|and|thanks?)\b/;
 const ORDINALS = ["first|1st|1", "second|2nd|2", "third|3rd|3", "fourth|4th|4", "fifth|5th|5"];
 const SMALL_TALK = words("one then sorry actually make put use option number help much very appreciate");
@@ -131,26 +132,20 @@ export interface Proposal {
   offersChoice: boolean;
 }
 
-/** Nothing if the answer refuses, doubts or is not understood. */
-export function readReply(clauses: readonly Clause[], proposal: Proposal, assent?: Assent): Answer | undefined {
-  const { known, proposes, offersChoice } = proposal;
-  const sentences = sentencesOf(clauses.flatMap(({ terms }) => terms));
-  const [first] = sentences;
-  if (!first || clauses.some(({ mood }) => mood === "quotation") || awaitsUser(clauses)) return undefined;
-
-  const stated = sentences.filter((sentence) => !endsInQuestion(sentence));
-  const said = wordsIn(stated.flat());
+/** The words that are neither assent, small talk nor among those shown. */
+function unknownIn(terms: Term[], known: readonly string[]): string[] {
   const isKnown = (word: string) =>
     FILLERS.has(word) || SMALL_TALK.has(word) || /^\d/.test(word) || known.some((each) => isAlike(word, each));
-  const unknownIn = (terms: Term[]) =>
-    phrasesOf(terms)
-      .flatMap((part) => keyWords(wordsIn(part).replace(AGREES, "").trim().replace(AGREES, "")))
-      .filter((word) => !isKnown(word) && !choiceIn(word) && !AGREES.test(word));
-  // Beside a yes, talk in English is let pass. Anything else must be made of what was shown.
-  const isTalk = (sentence: Term[]) => ENGLISH.test(wordsIn(sentence)) || unknownIn(sentence).length === 0;
-  const ordersIt = ({ mood, terms, verbAt }: Clause) => mood === "order" && proposes(terms[verbAt]?.word ?? "");
-  const isOrdered = clauses.some(ordersIt);
-  const phrases = stated.flatMap(phrasesOf);
+  return phrasesOf(terms)
+    .flatMap((part) => keyWords(wordsIn(part).replace(AGREES, "").trim().replace(AGREES, "")))
+    .filter((word) => !isKnown(word) && !choiceIn(word) && !AGREES.test(word));
+}
+
+/** Whether an answer's statements agree or choose, before its doubts are looked at. */
+function stanceOf(stated: Term[][], first: Term[], isOrdered: boolean, { known, proposes, offersChoice }: Proposal) {
+  const [said, phrases] = [wordsIn(stated.flat()), stated.flatMap(phrasesOf)];
+  const isShown = (terms: Term[]) => unknownIn(terms, known).length === 0;
+  const chooses = (phrase: Term[]) => CHOOSES.test(wordsIn(phrase));
   const isDiverted = phrases.some((phrase) => {
     const [found, verb = ""] = ASKS_FOR_OTHER.exec(wordsIn(phrase)) ?? [];
     return found && !proposes(verb) && !CARRIES_OUT.has(verb) && !known.includes(verb);
@@ -158,28 +153,43 @@ export function readReply(clauses: readonly Clause[], proposal: Proposal, assent
   const isDecided = isOrdered || (stated.some(assents) && DECIDES.test(said));
   // After a mere "OK", the rest must choose or be made of what was shown.
   const addsNothing = () =>
-    !/\bthat(?:'s| is) all$/.test(said) &&
-    phrases.every((phrase) => unknownIn(phrase).length === 0 || CHOOSES.test(wordsIn(phrase)));
-  const isYes = !isDiverted && (isDecided || (stated.some(assents) && addsNothing()));
-  const isPlainChoice =
-    offersChoice && !endsInQuestion(first) && keyWords(wordsIn(first)).length > 0 && unknownIn(first).length === 0;
-  const isChosen =
-    isPlainChoice || (offersChoice && phrases.some((part) => CHOOSES.test(wordsIn(part)) || choiceIn(wordsIn(part))));
-  // "Yes. When will it arrive?" has made up its mind. "OK. What does it cost?" and "Yes. Can you make it 40?" have not.
-  const isAside = (question: Term[]) => {
-    const asked = wordsIn(question);
-    const amends = AMENDS.test(asked) && !/\b(?:also|too)\b/.test(asked);
-    const doubts = OBJECTS.test(asked) || HESITATES.test(asked) || question.some(({ amount }) => amount);
-    return !doubts && !amends && (isDecided || APPROVES.test(said) || (isChosen && /^(?:do i|what|how m)/.test(asked)));
+    !/\bthat(?:'s| is) all$/.test(said) && phrases.every((phrase) => isShown(phrase) || chooses(phrase));
+  const isPlainChoice = !endsInQuestion(first) && keyWords(wordsIn(first)).length > 0 && isShown(first);
+  return {
+    isDecided,
+    isYes: !isDiverted && (isDecided || (stated.some(assents) && addsNothing())),
+    isChosen: offersChoice && (isPlainChoice || phrases.some((phrase) => chooses(phrase) || choiceIn(wordsIn(phrase)))),
   };
-  // "Also, move the other one a day later" sets no condition on the yes.
-  const isOtherMatter = (sentence: Term[]) =>
-    sentence[0]?.word === "also" &&
-    clauses.some(
-      (clause) =>
-        clause.actions.length > 0 && !ordersIt(clause) && sentence.includes(clause.terms[clause.verbAt] as Term),
-    ) &&
-    !/\b(?:it|that|first|before)\b/.test(wordsIn(sentence));
+}
+
+/** "Can you make it 40?" and "Can we wait?" take a yes back. */
+function objects(question: Term[]): boolean {
+  const asked = wordsIn(question);
+  const amends = AMENDS.test(asked) && !/\b(?:also|too)\b/.test(asked);
+  return amends || OBJECTS.test(asked) || HESITATES.test(asked) || question.some(({ amount }) => amount);
+}
+
+/** "Also, move the other one a day later" sets no condition on the yes. */
+const isOtherMatter = (sentence: Term[], others: readonly Clause[]): boolean =>
+  sentence[0]?.word === "also" &&
+  !/\b(?:it|that|first|before)\b/.test(wordsIn(sentence)) &&
+  others.some(({ actions, terms, verbAt }) => actions.length > 0 && sentence.includes(terms[verbAt] as Term));
+
+/** Nothing if the answer refuses, doubts or is not understood. */
+export function readReply(clauses: readonly Clause[], proposal: Proposal, assent?: Assent): Answer | undefined {
+  const { known, proposes } = proposal;
+  const sentences = sentencesOf(clauses.flatMap(({ terms }) => terms));
+  const [first] = sentences;
+  if (!first || clauses.some(({ mood }) => mood === "quotation") || awaitsUser(clauses)) return undefined;
+
+  const stated = sentences.filter((sentence) => !endsInQuestion(sentence));
+  const said = wordsIn(stated.flat());
+  const ordered = clauses.filter(({ mood, terms, verbAt }) => mood === "order" && proposes(terms[verbAt]?.word ?? ""));
+  const others = clauses.filter((clause) => !ordered.includes(clause));
+  const { isDecided, isYes, isChosen } = stanceOf(stated, first, ordered.length > 0, proposal);
+  // "Yes. When will it arrive?" has made up its mind. "OK. What does it cost?" has not.
+  const mayAsk = (question: Term[]) =>
+    isDecided || APPROVES.test(said) || (isChosen && /^(?:do i|what|how m)/.test(wordsIn(question)));
 
   const parts = stated.flatMap((sentence) => phrasesOf(sentence).map((part) => ({ part, sentence })));
   // "I no longer need the tent" is why it is to go back, and does not leave it out.
@@ -192,12 +202,12 @@ export function readReply(clauses: readonly Clause[], proposal: Proposal, assent
   const decidedAt = stated.findIndex((sentence) => assents(sentence) && INSISTS.test(wordsIn(sentence)));
   const isClear =
     (isYes || isChosen) &&
-    !takesBackEarlier(clauses.filter((clause) => !(ordersIt(clause) && DECIDES.test(said)))) &&
-    sentences.every(isTalk) &&
+    !takesBackEarlier(DECIDES.test(said) ? others : clauses) &&
+    sentences.every((sentence) => ENGLISH.test(wordsIn(sentence)) || unknownIn(sentence, known).length === 0) &&
     !stated.some((sentence, at) =>
-      at < decidedAt ? waits(sentence) : qualifies(sentence) && !isOtherMatter(sentence),
+      at < decidedAt ? waits(sentence) : qualifies(sentence) && !isOtherMatter(sentence, others),
     ) &&
-    sentences.filter(endsInQuestion).every(isAside) &&
+    sentences.filter(endsInQuestion).every((question) => mayAsk(question) && !objects(question)) &&
     denials.every(({ part, sentence }) => stated.indexOf(sentence) < decidedAt || isReason(part, sentence, proposes));
   // A model may read past small talk, but not past a condition on the yes itself.
   const isConditional = stated.some((sentence) => (assents(sentence) || stated.length === 1) && waits(sentence));
