@@ -148,6 +148,11 @@ test.each([
   expect(await judge(CANCEL, answer, [cancel("B2002")])).toEqual([expected]),
 );
 
+test("an answer of over 500 words is no yes", async () => {
+  const verdict = (times) => judge(CANCEL, `Yes. ${"Thank you. ".repeat(times)}`, [cancel("B2002")]);
+  expect([await verdict(240), await verdict(260)]).toEqual([[true], [false]]);
+});
+
 test("a change that failed may be tried again, and one that worked may not", async () => {
   const args = { order_id: "A1001", card_id: "card_100" };
   const after = (result) => [

@@ -44,6 +44,7 @@ const COURTESIES =
   /\bif (?:(?:it's |that's )?(?:possible|needed|necessary)|you (?:can|could|don't mind)(?: do that)?$|that(?:'s| is) the (?:only \S+|case))|\b(?:let me know|(?:tell|email|notify|text) me|confirm(?:ation)?) (?:once|when|if|after)\b|\b(?:can't (?:wait|believe)|as soon as possible|nothing else|(?:once|after) that(?:'s| is done|$)|(?:don't|do not) need anything else|cannot be undone|(?:make|i'm(?: \w+ly)?) sure)\b/g;
 /** Beside a yes, talk in English is let pass. Anything else must be made of what was shown. */
 const ENGLISH = /\b(?:yes|please|i|i'd|i'll|i'm|my|the|you|that|that's|with|it|it's|is|for|we|and|thanks?)\b/;
+const MAX_ANSWER_WORDS = 500;
 const ORDINALS = ["first|1st|1", "second|2nd|2", "third|3rd|3", "fourth|4th|4", "fifth|5th|5"];
 const SMALL_TALK = words("one then sorry actually make put use option number help much very appreciate");
 
@@ -180,7 +181,8 @@ export function readReply(clauses: readonly Clause[], proposal: Proposal, assent
   const { known, proposes } = proposal;
   const sentences = sentencesOf(clauses.flatMap(({ terms }) => terms));
   const [first] = sentences;
-  if (!first || clauses.some(({ mood }) => mood === "quotation") || awaitsUser(clauses)) return undefined;
+  if (!first || sentences.flat().length > MAX_ANSWER_WORDS) return undefined;
+  if (clauses.some(({ mood }) => mood === "quotation") || awaitsUser(clauses)) return undefined;
 
   const stated = sentences.filter((sentence) => !endsInQuestion(sentence));
   const said = wordsIn(stated.flat());
