@@ -147,9 +147,9 @@ test("the chart draws the last day's payments to the scale of the limit", async 
   const page = await openConsole(browser, office.url, office.keys.approver);
   await page.go("agents");
   const chart = region(page, "Daily limit").getByRole("img", { name: /^\$3,580\.\d+ spent/ });
-  await chart.waitFor();
-  const bars = await chart.locator(".spent").evaluateAll((all) => all.map((bar) => bar.height.baseVal.value * 50));
-  expect(bars.filter(Boolean).map(Math.floor)).toEqual([420, 95, 640, 180, 760, 45, 390, 1050]);
+  const heights = () => chart.locator(".spent").evaluateAll((all) => all.map((bar) => bar.height.baseVal.value * 50));
+  const bars = async () => (await heights()).filter(Boolean).map(Math.floor);
+  await expect.poll(bars, { timeout: 30_000 }).toEqual([420, 95, 640, 180, 760, 45, 390, 1050]);
 });
 
 test("long lists go on page by page, and an open timeline grows", async () => {

@@ -133,7 +133,10 @@ describe("a grant", () => {
 });
 
 describe("an answer", () => {
-  /** Keeps the page's next such answer from the server, until the function that this returns is called. */
+  /**
+   * Keeps the page's next such answer from the server, until the function that this returns is called.
+   * Call it well before the answer, so that the browser has begun to intercept.
+   */
   async function delay(page, answer) {
     let release;
     const released = new Promise((resolve) => (release = resolve));
@@ -144,8 +147,8 @@ describe("an answer", () => {
   test("that comes just after a colleague's changes nothing, and says who was first", async () => {
     const held = await office.pay({ amount: 1100 });
     const page = await open("approver");
-    await ready(page);
     const release = await delay(page, "reject");
+    await ready(page);
     await button(page, "Reject").click();
     await byOwner("accept", held);
     release();
@@ -159,8 +162,8 @@ describe("an answer", () => {
     await office.pay({ amount: 1100 });
     await office.pay({ amount: 1200 });
     const page = await open("approver");
-    await ready(page);
     const release = await delay(page, "accept");
+    await ready(page);
     await page.keyboard.press("a");
     await page.keyboard.press("j");
     await page.getByRole("heading", { name: "1,200 USDC" }).waitFor();
