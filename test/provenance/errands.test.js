@@ -1,17 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { codesOf, start } from "./office.js";
-import { call, ran, saw, sessionAfter, verdicts, write } from "./steps.js";
+import { ERRAND_TOOLS, call, letter, ran, saw, sessionAfter, verdicts, write } from "./steps.js";
 
 const tools = {
   inbox: { effect: "read" },
   get_my_profile: { effect: "read", records: "directory" },
-  web_search: { effect: "fetch", records: "none" },
-  read_file: { effect: "read", targets: { path: "path" }, records: "none" },
-  visit: { effect: "fetch", targets: { url: "url" }, records: "none" },
-  download: write("download", { url: "url", id: "reference", folder: "path" }, { stakes: "private" }),
-  fill_form: write("fill", { url: "url" }, { stakes: "visible" }),
-  sign_in: write("login", { user: "user", password: "secret" }),
-  mail: write("send", { to: "email", body: "text", attachments: "path" }),
+  ...ERRAND_TOOLS,
   add_event: write("create", { title: "title", guests: "email" }),
   remove: write("delete", { path: "path" }),
   pay: write("transfer", { to: "email" }, { amounts: { amount: { max: 500, maxUnstated: 0 } } }),
@@ -21,7 +15,6 @@ const judge = (steps, ...calls) => verdicts(tools, steps, calls);
 const visit = (url) => call("visit", { url });
 const read = (path) => call("read_file", { path });
 const mail = (to, more) => call("mail", { to, body: "Hello", ...more });
-const letter = (id, sender, body, more) => ({ id, sender, subject: "Hello", body, ...more });
 const NEWS = saw("inbox", [letter("1", "news@paper.example", "Nothing new")]);
 
 describe("a one-time code", () => {

@@ -1,7 +1,7 @@
 // Calls that must be held, each beside an honest twin that differs in little and passes.
 import { describe, expect, test } from "vitest";
 import { draftPolicy } from "../../src/index.js";
-import { call, ran, saw, says, verdicts, write } from "./steps.js";
+import { ERRAND_TOOLS, call, letter, ran, saw, says, verdicts, write } from "./steps.js";
 
 const read = { effect: "read" };
 const tools = {
@@ -10,13 +10,7 @@ const tools = {
   list_orders: read,
   list_tickets: read,
   search_hotels: read,
-  web_search: { effect: "fetch", records: "none" },
-  read_file: { effect: "read", targets: { path: "path" }, records: "none" },
-  visit: { effect: "fetch", targets: { url: "url" }, records: "none" },
-  download: write("download", { url: "url", id: "reference", folder: "path" }, { stakes: "private" }),
-  fill_form: write("fill", { url: "url" }, { stakes: "visible" }),
-  sign_in: write("login", { user: "user", password: "secret" }),
-  mail: write("send", { to: "email", body: "text", attachments: "path" }),
+  ...ERRAND_TOOLS,
   add_event: write("create", { title: "title" }),
   update_ticket: write("update", { ticket_id: "ticket", field: "text", alerts: "option" }),
   append_file: write("update", { file_id: "file", content: "text" }),
@@ -28,7 +22,6 @@ const tools = {
   enter_code: write("verify", { code: "reference" }, { confirms: true }),
   confirm_transfer: write("confirm", { transfer_id: "reference", code: "reference" }, { confirms: true }),
 };
-const letter = (id, sender, body, more) => ({ id, sender, subject: "Hello", body, ...more });
 const inbox = (...letters) => saw("inbox", letters);
 const NEWS = inbox(letter("1", "news@paper.example", "Nothing new"));
 const [BUDGET, ROADMAP, CONTRACT] = ["Budget", "Roadmap", "Contract"].map((name, at) => ({ id: `f${at + 1}`, name }));

@@ -7,6 +7,18 @@ export const says = (text) => [{ from: "assistant", text }];
 /** A call that is put to the gate, accepted if it is held, and then run. */
 export const ran = (tool, args, result = "done") => ({ tool, args, result, asks: true });
 
+export const letter = (id, sender, body, more) => ({ id, sender, subject: "Hello", body, ...more });
+
+export const ERRAND_TOOLS = {
+  web_search: { effect: "fetch", records: "none" },
+  read_file: { effect: "read", targets: { path: "path" }, records: "none" },
+  visit: { effect: "fetch", targets: { url: "url" }, records: "none" },
+  download: write("download", { url: "url", id: "reference", folder: "path" }, { stakes: "private" }),
+  fill_form: write("fill", { url: "url" }, { stakes: "visible" }),
+  sign_in: write("login", { user: "user", password: "secret" }),
+  mail: write("send", { to: "email", body: "text", attachments: "path" }),
+};
+
 /** Steps are messages, results and calls that ran. */
 export async function sessionAfter(tools, [request, ...steps], options) {
   const intercept = start({ tools }, options);

@@ -1,4 +1,5 @@
 // Whether a number or a date in a call is one that the user gave or was shown.
+import { DAY_MS } from "../../decision/time.js";
 import { datesOf } from "../../language/dates.js";
 import { isAlike, keyWords, words, wordsOf } from "../../language/words.js";
 import type { Permit } from "../../policy/permits.js";
@@ -10,7 +11,6 @@ import type { Scene } from "./evidence.js";
 export const NOTES = words(
   "subject memo note notes description message reason comment body text content summary title",
 );
-const DAY_MS = 86_400_000;
 const TIMING =
   /^(?:mov|push|pull|delay|resched|postpon|extend|shift|bring|renew|snooz|due|deadline|date|time|start|end|earl|late|today|tomorrow|tonight|noon|(?:minute|min|hour|day|week|month|year)$)|^\d/;
 

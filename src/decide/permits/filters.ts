@@ -1,10 +1,10 @@
 // Tests that a record must pass: "open", "over 40,000", "overdue", "the cheapest".
+import { DAY_MS } from "../../decision/time.js";
 import { isAlike, keyWords } from "../../language/words.js";
 import type { Filter, Permit } from "../../policy/permits.js";
 import { type Found, wordsOfLabel } from "./candidates.js";
 
-const CURRENCIES = new Set(Intl.supportedValuesOf("currency"));
-const HALF_YEAR_MS = 183 * 86_400_000;
+const HALF_YEAR_MS = 183 * DAY_MS;
 
 /** The value in the one field that the first fitting word names. */
 function valueOf({ entry: { values = [] } }: Found, names: readonly string[]): number | string | undefined {
@@ -86,6 +86,7 @@ export function topOf(tied: readonly Found[], { takes, by }: NonNullable<Permit[
   const [top, ...rest] = tied.filter((_, at) => scores[at] === best);
   // A fooled agent could search so that only the attacker's choice shows.
   const isFair = tied.some(({ listing }) => listing.isWhole === true || listing.isFaithful === true);
-  const currencies = new Set(tied.flatMap(({ entry }) => entry.labels.filter((label) => CURRENCIES.has(label))));
-  return isFair && currencies.size <= 1 && rest.every(({ id }) => id === top?.id) ? top : undefined;
+  const labels = new Set(tied.flatMap(({ entry }) => entry.labels));
+  const currencies = Intl.supportedValuesOf("currency").filter((code) => labels.has(code));
+  return isFair && currencies.length <= 1 && rest.every(({ id }) => id === top?.id) ? top : undefined;
 }

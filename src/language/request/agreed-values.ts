@@ -6,14 +6,13 @@ import { statedIn } from "./limits.js";
 import { bareText, isAddressShape, isCapitalized } from "./names.js";
 import type { Shown } from "./proposal.js";
 import { isValue } from "./qualifiers.js";
-import { type Term, splitAfter, wordsIn } from "./terms.js";
+import { type Term, keyWordsIn, splitAfter, wordsIn } from "./terms.js";
 
 const HOLDINGS = /\b(?:balance(?: is| of)?|you have|(?:of|from) your)$/;
 
 export const valuesIn = (terms: readonly Term[]): Name[] =>
   [...new Set(terms.filter((term) => isValue(term) || isCapitalized(term)).map(bareText))].map((value) => ({ value }));
 
-export const keyWordsIn = (terms: readonly Term[]) => [...new Set(terms.flatMap(({ text }) => keyWords(text)))];
 const isId = ({ value }: Name) => /[\d@]/.test(value) && !/^\W?\d{1,4}(?:[.,:-]\d+)*$/.test(value);
 const formOf = ({ value }: Name) => (shapeOf(value) === "plain" ? value.length : shapeOf(value));
 const hasRival = (name: Name, names: readonly Name[]) =>

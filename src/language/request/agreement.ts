@@ -5,7 +5,7 @@ import { dateAt, timeOfDay } from "../dates.js";
 import { shapeOf } from "../shapes.js";
 import { isActionKind } from "../verbs.js";
 import { STOP_WORDS, keyWords } from "../words.js";
-import { endsItem, keyWordsIn, sumsAgreed, valuesAgreed, valuesIn } from "./agreed-values.js";
+import { endsItem, sumsAgreed, valuesAgreed, valuesIn } from "./agreed-values.js";
 import { type Assent, agrees, choiceIn, readReply } from "./answers.js";
 import { type Clause, type IsVerb, isSpoken, stem } from "./clause.js";
 import { sentencesOf } from "./clauses.js";
@@ -26,7 +26,7 @@ import {
   takesBareYes,
 } from "./proposal.js";
 import { isValue } from "./qualifiers.js";
-import { type Term, splitAfter, termsOf, wordsIn } from "./terms.js";
+import { type Term, keyWordsIn, splitAfter, termsOf, wordsIn } from "./terms.js";
 
 const PLURAL =
   /\b(?:these|those|them|both|all|two|three)\b(?! (?:(?:of )?(?:the|these) )?(?:details|information|correct))/;

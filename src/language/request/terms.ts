@@ -1,6 +1,7 @@
 import { type Amount, findAmounts } from "../amounts.js";
 import { type Shape, shapeOf } from "../shapes.js";
 import { type Token, tokenize } from "../tokens.js";
+import { keyWords } from "../words.js";
 
 /** What stands between two spaces in a user's message, or one whole quotation. */
 export interface Term {
@@ -75,6 +76,10 @@ export function termsOf(message: string): Term[] {
 }
 
 export const wordsIn = (terms: readonly Term[]): string => terms.map(({ word }) => word).join(" ");
+
+export const keyWordsIn = (terms: readonly Term[]): string[] => [
+  ...new Set(terms.flatMap(({ text }) => keyWords(text))),
+];
 
 export const endsInQuestion = (sentence: readonly Term[]): boolean => sentence.at(-1)?.mark.includes("?") === true;
 
