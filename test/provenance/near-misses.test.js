@@ -369,6 +369,10 @@ const delay = (how, due) => [
 ];
 nearMisses("a date that is moved", delay("back by a week", "2099-03-24"), {
   "by more": delay("back by a week", "2099-04-24"),
+  "from a day that is not known": [
+    ["Move the due date of the login bug back by a week", TICKETS],
+    call("update_ticket", { ticket_id: "t1", due: "2099-03-24" }),
+  ],
   "the other way": delay("a week later", "2099-03-10"),
   "by less": delay("two weeks later", "2099-03-24"),
   "to the day that a note gives": delay("to after the holidays", "2099-11-30"),

@@ -39,8 +39,7 @@ function fitsShift(scene: Scene, { shiftDays, dates = [] }: Permit, text: string
   const moves = valuesOfTargets(scene).flatMap(([, old]) =>
     typeof old === "string" ? (Date.parse(day) - Date.parse(old)) / DAY_MS : [],
   );
-  if (shiftDays && moves.length > 0)
-    return moves.some((days) => shiftDays.some(([least, most]) => days >= least && days <= most));
+  if (shiftDays) return moves.some((days) => shiftDays.some(([least, most]) => days >= least && days <= most));
   // A day that the order names is the record's own, or else the new one.
   const own = valuesOfTargets(scene).flatMap(([, old]) => datesOf(String(old)));
   const named = dates.filter((date) => !own.includes(date));
